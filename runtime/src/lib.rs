@@ -1,1 +1,4 @@
 //! Model-based testing with statecharts.
+
+#[cfg(feature = "testing")]
+pub mod linearize;

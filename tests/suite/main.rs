@@ -1,1 +1,3 @@
 //! Behaviour tests, one module a topic.
+
+mod linearize;
