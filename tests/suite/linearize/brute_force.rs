@@ -114,6 +114,9 @@ fn judge(history: &History, verdict: &Verdict) -> bool {
     verdict.is_linearizable()
 }
 
+/// An operation, how long before its effect it is called and after it returns, a false reply, and a coin.
+type Plan = (Op, u64, Option<u64>, Option<u8>, bool);
+
 /// Replies come from a real execution, but a few are replaced. Times often tie.
 fn histories() -> impl Strategy<Value = Vec<Operation<Op, u8>>> {
     let action = prop_oneof![
@@ -127,12 +130,9 @@ fn histories() -> impl Strategy<Value = Vec<Operation<Op, u8>>> {
     let lie = proptest::option::weighted(0.15, 0..3_u8);
     let call =
         ((cell, action), 0..5_u64, proptest::option::weighted(0.7, 0..5_u64), lie, any::<bool>());
-    let execute = |calls: Vec<(Op, u64, Option<u64>, Option<u8>, bool)>| {
+    let execute = |calls: Vec<Plan>| {
         let mut cells = [0, 0];
-        let record = |((op, early, late, lie, coin), now): (
-            (Op, u64, Option<u64>, Option<u8>, bool),
-            u64,
-        )| {
+        let record = |((op, early, late, lie, coin), now): (Plan, u64)| {
             let outcomes = outcomes(&cells, &op);
             let (next, reply) =
                 *if coin { outcomes.first() } else { outcomes.last() }.unwrap_or(&(cells, 0));
