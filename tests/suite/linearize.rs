@@ -143,6 +143,29 @@ fn the_heap_of_states_counts_against_the_memory_limit() {
 }
 
 #[test]
+fn without_a_memo_only_the_states_on_the_path_count_at_their_declared_size() {
+    struct Heavy;
+    impl Model for Heavy {
+        type State = ();
+        type Op = (char, Op);
+        type Reply = u32;
+
+        fn initial(&self) {}
+
+        fn step(&self, (): &(), &(_, op): &(char, Op), _: Option<&u32>, next: &mut Vec<()>) {
+            next.extend((op != Read).then_some(()));
+        }
+
+        fn heap_bytes(&self, (): &()) -> usize {
+            1 << 20
+        }
+    }
+    let check = |bytes| Checker::without_memo(Heavy).max_memory(bytes).check(&crowd(6, 0));
+    assert_eq!(violation(check(8 << 20)).operation, 6);
+    assert_eq!(check(4 << 20), Ok(Verdict::Unknown(Limit::Memory(4 << 20))));
+}
+
+#[test]
 fn a_slow_partition_does_not_hide_a_failing_one() {
     let history = [crowd(40, 0), on('b', crowd(8, 0)), on('c', crowd(40, 0))].concat();
     let checker = || Checker::new(register()).partition_by(|op| op.0);

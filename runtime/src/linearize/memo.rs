@@ -21,7 +21,13 @@ pub(super) struct Memo {
 impl Memo {
     pub fn new(position: &Position) -> Self {
         let (row_words, exact_words) = (1 + position.bits.len(), 1 + position.completed_words);
-        Self { rows: Vec::new(), row_words, exact_words, by_hash: HashTable::new() }
+        // A search that succeeds makes at least one visit for each completed operation.
+        Self {
+            rows: Vec::new(),
+            row_words,
+            exact_words,
+            by_hash: HashTable::with_capacity(position.completed()),
+        }
     }
 
     /// Records a visit and says whether it can lead anywhere new, adding the cost of a long look-up to `work`.
@@ -41,7 +47,7 @@ impl Memo {
             let start = number as usize * row_words;
             let (exact, used) = rows[start..start + row_words].split_at(exact_words);
             compared += row_words;
-            if exact[0] != head || exact[1..] != *completed {
+            if exact[0] != head || exact[1..].iter().ne(completed) {
                 continue;
             }
             if is_subset(used, timed_out) {
@@ -62,7 +68,7 @@ impl Memo {
         }
         let number = u32::try_from(by_hash.len()).expect("a search holds fewer than 2^32 visits");
         rows.push(head);
-        rows.extend_from_slice(&position.bits);
+        rows.extend(position.bits.iter().copied());
         by_hash.insert_unique(hash, number, |&number| {
             let start = number as usize * row_words;
             hash_of(rows[start], &rows[start + 1..start + exact_words])

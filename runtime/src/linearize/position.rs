@@ -81,6 +81,11 @@ impl Position {
         self.entries[op].index
     }
 
+    /// How many of the partition's operations completed.
+    pub fn completed(&self) -> usize {
+        self.returns.len()
+    }
+
     #[inline]
     pub fn is_timed_out(&self, op: OpId) -> bool {
         op >= self.returns.len()
@@ -97,19 +102,16 @@ impl Position {
         self.returns[settled].1
     }
 
-    /// The operation to try after `previous`, among those that may come next: the due one, then the other
-    /// completed ones, then the timed-out ones.
+    /// The operation to try after `previous`, among those that may come next: the completed ones in order
+    /// of call, then the timed-out ones.
     #[inline]
     pub fn candidate(&self, previous: Option<OpId>) -> Option<OpId> {
-        let (deadline, due) = self.returns[self.settled];
         let completed = self.returns.len();
-        let Some(previous) = previous else { return Some(due) };
+        let Some(previous) = previous else { return Some(self.links[completed].after) };
+        let (deadline, _) = self.returns[self.settled];
         let mut op = previous + 1;
         if previous < completed {
-            op = self.links[if previous == due { completed } else { previous }].after;
-            if op == due {
-                op = self.links[due].after;
-            }
+            op = self.links[previous].after;
             if op < completed && self.entries[op].called <= deadline {
                 return Some(op);
             }

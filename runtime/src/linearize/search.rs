@@ -63,9 +63,9 @@ impl<'a, M: Model> Search<'a, M> {
             history,
             memo: identity.map(|_| Memo::new(&position)),
             frame: Frame::new(&position, state, states.next_id(), 0),
+            path: Vec::with_capacity(position.completed()),
             position,
             states,
-            path: Vec::new(),
             moves: Vec::new(),
             successors: Vec::new(),
             furthest: Furthest::default(),
@@ -128,22 +128,30 @@ impl<'a, M: Model> Search<'a, M> {
             } else {
                 states.add(successor, |state| model.heap_bytes(state))
             };
-            let mut is_new = true;
-            if let Some(memo) = &mut self.memo {
+            if let Some(memo) = &mut self.memo
+                && position.is_timed_out(op)
+            {
                 position.take(op);
-                is_new =
-                    !(unchanged && position.is_timed_out(op)) && memo.visit(position, state, work);
+                let is_new = !unchanged && memo.visit(position, state, work);
                 position.put_back(op, frame.settled);
+                if !is_new {
+                    continue;
+                }
             }
-            if is_new {
-                moves.push((op, state));
-            }
+            moves.push((op, state));
         }
     }
 
+    /// Makes the latest move, unless the memo has seen where it leads.
     fn descend(&mut self) {
         let Some((op, state)) = self.moves.pop() else { return };
         self.position.take(op);
+        if let Some(memo) = &mut self.memo
+            && !self.position.is_timed_out(op)
+            && !memo.visit(&self.position, state, &mut self.work)
+        {
+            return self.position.put_back(op, self.frame.settled);
+        }
         let child = Frame::new(&self.position, state, self.states.next_id(), self.moves.len());
         self.path.push((std::mem::replace(&mut self.frame, child), op));
     }
