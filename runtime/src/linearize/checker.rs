@@ -42,7 +42,7 @@ impl<'a, M: Model> Checker<'a, M> {
             model,
             identity: None,
             split: None,
-            limits: Limits { work: 20_000_000, memory: 512 << 20 },
+            limits: Limits { work: 10_000_000, memory: 512 << 20 },
         }
     }
 
@@ -66,7 +66,7 @@ impl<'a, M: Model> Checker<'a, M> {
         self
     }
 
-    /// Gives up after this many steps over all partitions: 20,000,000 by default.
+    /// Gives up after this many steps over all partitions: 10,000,000 by default.
     ///
     /// A step is one attempt to put an operation next, or a like amount of searching in the memo.
     pub fn max_work(mut self, steps: u64) -> Self {
