@@ -1,4 +1,102 @@
 //! Model-based testing with statecharts.
 
+#![cfg_attr(not(feature = "testing"), no_std)]
+#![forbid(unsafe_code)]
+// Users run their tests unoptimised, where each call to `is_none`, `?` or `is_empty` is a real call.
+// The code that runs at every step matches by hand instead.
+#![allow(clippy::question_mark, clippy::manual_map, clippy::redundant_pattern_matching)]
+#![allow(clippy::manual_unwrap_or, clippy::manual_unwrap_or_default, clippy::len_zero)]
+
+extern crate alloc;
+
+/// A `for` loop over a slice that makes no calls, and so is quick in an unoptimised build.
+macro_rules! each {
+    ($item:ident in $slice:expr => $body:block) => {{
+        let mut rest: &[_] = $slice;
+        while let [$item, tail @ ..] = rest {
+            rest = tail;
+            $body
+        }
+    }};
+}
+
+/// Items that exist only with the `testing` feature.
+macro_rules! testing {
+    ($($item:item)*) => { $(#[cfg(feature = "testing")] $item)* };
+}
+
+mod choose;
+mod machine;
+mod macros;
+
+pub use choose::{fresh, pick};
+pub use machine::{Chart, Handle, Step};
+
+#[cfg(feature = "testing")]
+mod campaign;
+#[cfg(feature = "testing")]
+mod generate;
 #[cfg(feature = "testing")]
 pub mod linearize;
+#[cfg(feature = "testing")]
+mod report;
+#[cfg(feature = "testing")]
+mod run;
+#[cfg(feature = "testing")]
+mod search;
+#[cfg(feature = "testing")]
+mod shrink;
+#[cfg(feature = "testing")]
+mod store;
+
+testing! {
+    pub use proptest;
+
+    pub use campaign::{Campaign, Expectation};
+    pub use generate::{Generator, Ranged, range};
+    pub use report::{Failure, Report, Stop};
+    pub use run::{Coverage, Dimension, Item, Run};
+    pub use search::{Choices, EventSource, Search};
+    pub use store::Saved;
+
+    /// A value from its JSON. A failure's Rust uses this for a payload that it cannot spell.
+    ///
+    /// # Panics
+    ///
+    /// If the text is not the JSON of a `T`.
+    #[track_caller]
+    pub fn from_json<T: serde::Deserialize<'static>>(json: &'static str) -> T {
+        serde_json::from_str(json).expect("the text is the JSON of the field's type")
+    }
+}
+
+/// What a chart and its tests need.
+pub mod prelude {
+    pub use crate::{Chart, Handle, fresh, pick, statechart};
+
+    testing! {
+        pub use crate::{Campaign, Run};
+        pub use chartcheck_macros::model_test;
+        pub use proptest::prelude::{Arbitrary, BoxedStrategy, Just, Strategy, any, any_with, prop};
+        pub use proptest::{prop_compose, prop_oneof};
+    }
+}
+
+/// What generated code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use alloc::{string::String, vec, vec::Vec};
+    pub use core::ops::Bound::{Excluded, Included, Unbounded};
+    pub use core::option::Option::{self, None, Some};
+    pub use core::time::Duration;
+
+    pub use crate::machine::*;
+    pub use chartcheck_macros::{model_test_block, statechart};
+
+    testing! {
+        pub use crate::campaign::glue::{Generable, HasGenerator};
+        pub use crate::generate::{Case, Codec, Datum, Draw, Field, Property, PropertyKind, Schema, Sketch};
+        pub use crate::generate::{probe, regex};
+        pub use crate::run::oracle;
+    }
+}

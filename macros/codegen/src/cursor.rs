@@ -1,0 +1,199 @@
+//! Reads tokens left to right. Rust expressions are cut out whole, and left for rustc to judge.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::errors::{Parsed, error};
+use crate::tokens::{is_group, is_qualified, is_word, open, starts_with, stream};
+
+#[derive(Clone)]
+pub(crate) struct Cursor {
+    tokens: Vec<TokenTree>,
+    pub at: usize,
+    /// Where an error at the end of the input points.
+    end: Span,
+}
+
+pub(crate) struct Attribute {
+    pub name: Ident,
+    /// What is in its parentheses, or after its `=`.
+    pub arguments: TokenStream,
+    pub whole: TokenStream,
+}
+
+impl Cursor {
+    pub fn new(tokens: TokenStream) -> Self {
+        let tokens = open(tokens);
+        Self { end: tokens.last().map_or_else(Span::call_site, TokenTree::span), tokens, at: 0 }
+    }
+
+    pub fn inside(group: &Group) -> Self {
+        Self { tokens: open(group.stream()), at: 0, end: group.span_close() }
+    }
+
+    pub fn rest(&self) -> &[TokenTree] {
+        &self.tokens[self.at..]
+    }
+
+    /// The tokens read since the cursor stood at `from`.
+    pub fn since(&self, from: usize) -> TokenStream {
+        stream(&self.tokens[from..self.at])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rest().is_empty()
+    }
+
+    pub fn span(&self) -> Span {
+        self.rest().first().map_or(self.end, TokenTree::span)
+    }
+
+    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
+        error(self.span(), format!("expected {what}"))
+    }
+
+    fn sees_at(&self, at: usize, text: &str) -> bool {
+        if text.starts_with(char::is_alphabetic) || text == "_" {
+            self.tokens.get(at).is_some_and(|token| is_word(token, text))
+        } else {
+            starts_with(&self.tokens[at..], text)
+        }
+    }
+
+    /// Whether a word, or some marks, come next.
+    pub fn sees(&self, text: &str) -> bool {
+        self.sees_at(self.at, text)
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        let seen = self.sees(text);
+        if seen {
+            self.at += if text.starts_with(char::is_alphabetic) { 1 } else { text.len() };
+        }
+        seen
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+    }
+
+    pub fn ident(&mut self, what: &str) -> Parsed<Ident> {
+        let Some(TokenTree::Ident(ident)) = self.rest().first().cloned() else { return self.expected(what) };
+        self.at += 1;
+        Ok(ident)
+    }
+
+    /// An identifier that generated code will declare.
+    pub fn name(&mut self, what: &str) -> Parsed<Ident> {
+        let ident = self.ident(what)?;
+        syn::parse2(quote!(#ident)).or_else(|_| error(ident.span(), format!("expected {what}, found the keyword `{ident}`")))
+    }
+
+    pub fn string(&mut self, what: &str) -> Parsed<syn::LitStr> {
+        let literal = self.rest().first().and_then(|token| syn::parse2(token.clone().into()).ok());
+        let Some(literal) = literal else { return self.expected(what) };
+        self.at += 1;
+        Ok(literal)
+    }
+
+    pub fn group(&mut self, delimiter: Delimiter) -> Option<Group> {
+        let TokenTree::Group(group) = self.rest().first().filter(|token| is_group(token, delimiter))?.clone() else {
+            return None;
+        };
+        self.at += 1;
+        Some(group)
+    }
+
+    pub fn block(&mut self) -> Parsed<Group> {
+        self.group(Delimiter::Brace).map_or_else(|| self.expected("a block in braces"), Ok)
+    }
+
+    pub fn crate_path(&mut self) -> TokenStream {
+        self.group(Delimiter::Bracket).map_or_else(|| quote!(::chartcheck), |group| group.stream())
+    }
+
+    pub fn visibility(&mut self) -> TokenStream {
+        let from = self.at;
+        if self.eat("pub") {
+            self.group(Delimiter::Parenthesis);
+        }
+        self.since(from)
+    }
+
+    pub fn attributes(&mut self) -> Parsed<Vec<Attribute>> {
+        let mut attributes = Vec::new();
+        while self.sees("#") {
+            let from = self.at;
+            self.at += 1;
+            let Some(group) = self.group(Delimiter::Bracket) else { return self.expected("`[` after `#`") };
+            let mut inside = Self::inside(&group);
+            let name = inside.ident("the name of an attribute")?;
+            inside.eat("=");
+            let arguments = inside.group(Delimiter::Parenthesis).map_or_else(|| stream(inside.rest()), |group| group.stream());
+            attributes.push(Attribute { name, arguments, whole: self.since(from) });
+        }
+        Ok(attributes)
+    }
+
+    fn stops_at(&self, at: usize, stops: &[&str]) -> bool {
+        let is_keyword = !matches!(self.tokens[at], TokenTree::Ident(_)) || !is_qualified(&self.tokens, at);
+        is_keyword && stops.iter().any(|stop| self.sees_at(at, stop))
+    }
+
+    /// The tokens up to the first of `stops`, or to the end.
+    pub fn until(&mut self, stops: &[&str]) -> TokenStream {
+        let from = self.at;
+        self.at = (from..self.tokens.len()).find(|&at| self.stops_at(at, stops)).unwrap_or(self.tokens.len());
+        self.since(from)
+    }
+
+    /// As `until`, and there must be some.
+    pub fn some_until(&mut self, what: &str, stops: &[&str]) -> Parsed<TokenStream> {
+        let tokens = self.until(stops);
+        if tokens.is_empty() { self.expected(what) } else { Ok(tokens) }
+    }
+
+    /// The tokens up to the first of `stops` that ends a whole `T`: the comma of `Map<K, V>` or of
+    /// `|a, b|` does not. If none does, they are half typed, and end at the first.
+    pub fn whole<T: syn::parse::Parse>(&mut self, what: &str, stops: &[&str]) -> Parsed<TokenStream> {
+        const MOST_TRIES: usize = 32;
+        let from = self.at;
+        let ends = (from..self.tokens.len()).filter(|&at| self.stops_at(at, stops) && !self.continues_an_if(from, at));
+        let ends: Vec<usize> = ends.chain([self.tokens.len()]).take(MOST_TRIES).collect();
+        let parses = |&end: &usize| end == from + 1 || syn::parse2::<T>(stream(&self.tokens[from..end])).is_ok();
+        self.at = ends.iter().copied().find(parses).unwrap_or(ends[0]);
+        if self.at == from { self.expected(what) } else { Ok(self.since(from)) }
+    }
+
+    fn continues_an_if(&self, from: usize, at: usize) -> bool {
+        let count = |word| self.tokens[from..at].iter().filter(|token| is_word(token, word)).count();
+        is_word(&self.tokens[at], "else") && count("if") > count("else")
+    }
+
+    /// Skips the rest of a line that could not be read, which began at `from`: past its `;` or its
+    /// block, or up to a word in `openers`.
+    pub fn recover(&mut self, from: usize, openers: &[&str]) {
+        self.at = self.at.max(from + 1).min(self.tokens.len());
+        while !self.is_empty() && !self.stops_at(self.at, openers) && !self.sees("#") {
+            self.at += 1;
+            if self.sees_at(self.at - 1, ";") {
+                return;
+            }
+        }
+    }
+
+    /// Reads a list with commas between its items. A bad item is reported, and the next is read.
+    pub fn list<T>(mut self, errors: &mut crate::Errors, mut item: impl FnMut(&mut Self, &mut crate::Errors) -> Parsed<T>) -> Vec<T> {
+        let mut items = Vec::new();
+        while !self.is_empty() {
+            let parsed = item(&mut self, errors).map(|parsed| items.push(parsed));
+            let ended = parsed.and_then(|()| if self.is_empty() { Ok(()) } else { self.expect(",") });
+            if errors.keep(ended).is_none() {
+                errors.lost_name = true;
+                self.until(&[","]);
+                self.eat(",");
+            }
+        }
+        items
+    }
+}

@@ -1,0 +1,76 @@
+//! Lowers what follows `in` to a call on the runtime's `Draw`.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::code::{Powers, reads};
+use super::{Emitter, duration};
+use crate::chart::Field;
+use crate::tokens::{self, is_word, position, starts_with, stream, text, unwrapped};
+
+const INTEGERS: [&str; 12] = ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
+
+/// Whether a field with no `in` is drawn as a whole range or a `pick`, and needs no `Arbitrary`.
+pub(super) fn is_primitive(field: &Field) -> bool {
+    let ty = field.ty.to_string();
+    ty == "bool" || INTEGERS.contains(&&*ty)
+}
+
+/// The source of each element of `pick([..])`, if they are constants.
+pub(super) fn listed(field: &Field, earlier: &[Ident]) -> Vec<String> {
+    let Some(generator) = field.generator.as_ref().filter(|generator| !reads(generator, earlier)) else { return Vec::new() };
+    match &unwrapped(generator.clone())[..] {
+        [pick, TokenTree::Group(arguments)] if is_word(pick, "pick") => syn::parse2::<syn::ExprArray>(arguments.stream())
+            .map(|array| array.elems.iter().map(|element| text(&element.to_token_stream())).collect())
+            .unwrap_or_default(),
+        _ => Vec::new(),
+    }
+}
+
+impl Emitter<'_> {
+    /// An expression that draws the field, or leaves the function if it cannot.
+    pub(super) fn draw(&mut self, field: &Field, earlier: &[Ident], powers: Powers) -> TokenStream {
+        let (ty, krate) = (&field.ty, &self.chart.krate);
+        let Some(generator) = &field.generator else {
+            return match is_primitive(field) {
+                true if ty.to_string() == "bool" => quote!(draw.fixed::<bool, _>(|| #krate::pick([false, true]))?),
+                true => quote!(draw.range::<#ty>(__cc::Unbounded, __cc::Unbounded)?),
+                false => quote!(draw.any::<#ty>(|| #krate::__arbitrary!(#ty))?),
+            };
+        };
+        let draw = Ident::new("draw", proc_macro2::Span::call_site().located_at(generator.span()));
+        if let Some((start, end)) = self.bounds(generator, powers) {
+            let ranged = quote_spanned!(generator.span()=> #draw.range::<#ty>(#start, #end));
+            return quote!(#ranged?);
+        }
+        let mut code = self.code(generator, 0, powers);
+        if syn::parse2::<syn::LitStr>(generator.clone()).is_ok() {
+            code = quote_spanned!(generator.span()=> __cc::regex(#code));
+        }
+        let drawn = match reads(generator, earlier) {
+            true => quote_spanned!(generator.span()=> #draw.from::<#ty>(#code)),
+            false => quote_spanned!(generator.span()=> #draw.fixed::<#ty, _>(|| #code)),
+        };
+        quote!(#drawn?)
+    }
+
+    /// The two `Bound`s of a generator that is written as a range. As a strategy, its literals would
+    /// not take the field's type.
+    pub(super) fn bounds(&mut self, generator: &TokenStream, powers: Powers) -> Option<(TokenStream, TokenStream)> {
+        let tokens = unwrapped(generator.clone());
+        let dots = position(&tokens, "..")?;
+        let inclusive = starts_with(&tokens[dots..], "..=");
+        let mut bound = |tokens: &[TokenTree], kind: TokenStream| {
+            let value = match tokens::duration(tokens) {
+                _ if tokens.is_empty() => return quote!(__cc::Unbounded),
+                Some(nanos) => duration(&quote!(__cc), self.errors.keep(nanos).unwrap_or(0)),
+                None => self.code(&stream(tokens), 0, powers),
+            };
+            quote!(__cc::#kind(#value))
+        };
+        let start = bound(&tokens[..dots], quote!(Included));
+        let end = bound(&tokens[dots + 2 + usize::from(inclusive)..], if inclusive { quote!(Included) } else { quote!(Excluded) });
+        Some((start, end))
+    }
+}

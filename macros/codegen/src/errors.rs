@@ -1,0 +1,72 @@
+//! Collects every mistake, so that all are reported at once.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use proc_macro2::{LineColumn, Span, TokenStream};
+
+#[derive(Default)]
+pub(crate) struct Errors {
+    list: Vec<(LineColumn, syn::Error)>,
+    /// A repeated region is read once for each copy, and its mistakes are told once.
+    seen: HashSet<(LineColumn, String)>,
+    /// Whether a mistake may have hidden a way into a state, so that none can be called unreachable.
+    pub lost_target: bool,
+    /// Whether a mistake may have hidden a handler, so that no event can be called unhandled.
+    pub lost_handler: bool,
+    /// Whether a mistake may have hidden a declaration, so that no name can be called unknown.
+    pub lost_name: bool,
+}
+
+pub(crate) type Parsed<T> = Result<T, syn::Error>;
+
+pub(crate) fn error<T>(span: Span, message: impl Display) -> Parsed<T> {
+    Err(syn::Error::new(span, message))
+}
+
+/// `unknown WHAT `name``, with the nearest known name or, if they are few, all of them.
+pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> String {
+    let mut known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
+    known.sort();
+    known.dedup();
+    let distance = |other: &String| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let nearest = known.iter().min_by_key(|other| distance(other));
+    let hint = match nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3)) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "there are none here".into(),
+        None if known.len() <= 16 => format!("expected one of `{}`", known.join("`, `")),
+        None => "declare it, or check its spelling".into(),
+    };
+    format!("unknown {what} `{name}`; {hint}")
+}
+
+impl Errors {
+    pub fn add(&mut self, span: Span, message: impl Display) {
+        self.push(syn::Error::new(span, message));
+    }
+
+    pub fn push(&mut self, error: syn::Error) {
+        let at = error.span().start();
+        if self.seen.insert((at, error.to_string())) {
+            self.list.push((at, error));
+        }
+    }
+
+    /// The value, or else `None` with the error noted.
+    pub fn keep<T>(&mut self, parsed: Parsed<T>) -> Option<T> {
+        parsed.map_err(|error| self.push(error)).ok()
+    }
+
+    /// Reports a name that was not found, unless it may be one that could not be read.
+    pub fn missing(&mut self, error: syn::Error) {
+        if !self.lost_name {
+            self.push(error);
+        }
+    }
+
+    /// The errors in source order, followed by `output`.
+    pub fn beside(mut self, output: TokenStream) -> TokenStream {
+        self.list.sort_by_key(|(at, _)| *at);
+        self.list.iter().map(|(_, error)| error.to_compile_error()).chain([output]).collect()
+    }
+}

@@ -1,0 +1,202 @@
+//! The lines inside a chart or a state.
+
+use proc_macro2::{Delimiter, Group, Ident, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+
+use super::attributes::Attributes;
+use super::transition::{path, targets};
+use super::{DEEPEST, MOST_STATES, data};
+use crate::chart::{Chart, Claim, Kind, Property, Repeat, Section, State, Targets};
+use crate::cursor::Cursor;
+use crate::errors::{Errors, Parsed, error, unknown};
+use crate::tokens::text;
+
+pub(super) const KEYWORDS: [&str; 20] = [
+    "state", "parallel", "final", "history", "deep", "on", "auto", "after", "at", "entry", "exit", "invoke", "context",
+    "events", "effects", "clock", "always", "never", "sometimes", "reachable",
+];
+/// Where the lines that belong on the root begin in `KEYWORDS`.
+const ROOT_ONLY: usize = 12;
+
+pub(super) struct Parser<'a> {
+    pub chart: &'a mut Chart,
+    pub errors: &'a mut Errors,
+}
+
+impl Parser<'_> {
+    /// Fails only if the chart is past a limit.
+    pub fn body(&mut self, body: &Group, state: usize) -> Parsed<()> {
+        let mut cursor = Cursor::inside(body);
+        while !cursor.is_empty() {
+            let from = cursor.at;
+            let declares = ["state", "parallel", "final", "history", "deep", "context", "events", "effects"];
+            let known = KEYWORDS.iter().any(|word| cursor.sees(word) && !declares.contains(word));
+            match self.line(&mut cursor, state) {
+                Ok(()) => {}
+                Err(error) if self.is_past_limits() => return Err(error),
+                Err(error) => {
+                    self.errors.push(error);
+                    (self.errors.lost_target, self.errors.lost_handler) = (true, true);
+                    self.errors.lost_name |= !known;
+                    cursor.recover(from, &KEYWORDS);
+                }
+            }
+        }
+        self.chart.states[state].end = self.chart.states.len();
+        Ok(())
+    }
+
+    fn is_past_limits(&self) -> bool {
+        let last = self.chart.states.len() - 1;
+        last > MOST_STATES || self.chart.lineage(last).count() > DEEPEST + 1
+    }
+
+    fn line(&mut self, cursor: &mut Cursor, state: usize) -> Parsed<()> {
+        let attributes = Attributes::read(cursor, self.errors)?;
+        if cursor.eat(";") {
+            return Ok(());
+        }
+        let from = cursor.at;
+        let keyword = cursor.ident("a line such as `state`, `on` or `entry`")?;
+        let word = keyword.to_string();
+        if state != 0 && KEYWORDS[ROOT_ONLY..].contains(&&*word) {
+            self.errors.add(keyword.span(), format!("`{word}` belongs to the whole chart; move it out of this state"));
+        }
+        let plain = |attributes: Attributes, errors: &mut Errors| attributes.only(&[], &format!("`{word}`"), errors);
+        match &*word {
+            "state" => self.state(cursor, attributes, Kind::Plain, state),
+            "parallel" => self.state(cursor, attributes, Kind::Parallel, state),
+            "final" => self.state(cursor, attributes, Kind::Final, state),
+            "history" => self.state(cursor, attributes, Kind::History { deep: false }, state),
+            "deep" => cursor.expect("history").and_then(|()| self.state(cursor, attributes, Kind::History { deep: true }, state)),
+            "on" | "auto" | "after" | "at" => self.transition(cursor, attributes, (&keyword, from), state),
+            "context" | "events" | "effects" => self.section(cursor, attributes, &word),
+            "entry" | "exit" => {
+                plain(attributes, self.errors);
+                let (block, state) = (cursor.block()?.into_token_stream(), &mut self.chart.states[state]);
+                if word == "entry" { &mut state.entry } else { &mut state.exit }.push(block);
+                Ok(())
+            }
+            "invoke" => {
+                plain(attributes, self.errors);
+                self.chart.states[state].invokes.push(cursor.ident("the event that is the service's outcome")?);
+                cursor.expect(";")
+            }
+            "clock" => {
+                plain(attributes, self.errors);
+                if self.chart.clock.replace(cursor.some_until("a range such as `1ms..=40s`", &[";"])?).is_some() {
+                    self.errors.add(keyword.span(), "duplicate `clock`; remove one");
+                }
+                cursor.expect(";")
+            }
+            "always" | "never" | "sometimes" | "reachable" => {
+                plain(attributes, self.errors);
+                self.property(cursor, &keyword)
+            }
+            _ => error(keyword.span(), unknown("line", &word, KEYWORDS)),
+        }
+    }
+
+    fn section(&mut self, cursor: &mut Cursor, attributes: Attributes, word: &str) -> Parsed<()> {
+        fn add<T>(section: &mut Section<T>, attributes: &Attributes, items: Vec<T>) {
+            section.attributes.extend(attributes.verbatim(&["doc", "derive"]));
+            section.items.extend(items);
+        }
+        let (chart, errors) = (&mut *self.chart, &mut *self.errors);
+        let attributes = attributes.only(&["derive"], &format!("`{word}`"), errors);
+        let block = cursor.block()?;
+        match word {
+            "context" => {
+                add(&mut chart.context, &attributes, data::fields(&block, errors));
+                data::distinct(&mut chart.context.items, "field", errors, |field| &field.name);
+            }
+            "events" => {
+                add(&mut chart.events, &attributes, Cursor::inside(&block).list(errors, data::event));
+                data::distinct(&mut chart.events.items, "event", errors, |event| &event.variant.ident);
+            }
+            _ => {
+                add(&mut chart.effects, &attributes, Cursor::inside(&block).list(errors, data::effect));
+                data::distinct(&mut chart.effects.items, "effect", errors, |effect| &effect.ident);
+            }
+        }
+        Ok(())
+    }
+
+    fn property(&mut self, cursor: &mut Cursor, keyword: &Ident) -> Parsed<()> {
+        let span = cursor.span();
+        let (name, claim) = if keyword != "reachable" {
+            let name = cursor.string(&format!("a name in quotes, as in `{keyword} \"name\": CONDITION;`"))?.value();
+            cursor.expect(":")?;
+            let claim = match &*keyword.to_string() {
+                "always" => Claim::Always,
+                "never" => Claim::Never,
+                _ => Claim::Sometimes,
+            };
+            (name, claim(cursor.some_until("a condition", &[";"])?))
+        } else if let Some(TokenTree::Literal(_)) = cursor.rest().first() {
+            (cursor.string("a state, or a tag in quotes")?.value(), Claim::Reachable(Targets::default()))
+        } else {
+            let from = cursor.at;
+            let paths = vec![path(cursor)?];
+            (text(&cursor.since(from)), Claim::Reachable(Targets { paths, states: Vec::new() }))
+        };
+        self.chart.properties.push(Property { name, span, claim });
+        cursor.expect(";")
+    }
+
+    fn state(&mut self, cursor: &mut Cursor, attributes: Attributes, kind: Kind, parent: usize) -> Parsed<()> {
+        let attributes = attributes.only(&["initial", "tag", "requirement", "allow"], "a state", self.errors);
+        let name = cursor.name("the name of a state")?;
+        let copies: Vec<Option<Repeat>> = match cursor.group(Delimiter::Bracket) {
+            Some(group) => {
+                let (constant, indices) = repetition(&group)?;
+                let copy = |index| Some(Repeat { constant: constant.clone(), index, indices: indices.clone() });
+                indices.clone().take(MOST_STATES + 1).map(copy).collect()
+            }
+            None => vec![None],
+        };
+        let is_history = matches!(kind, Kind::History { .. });
+        let default = if is_history && cursor.eat("=>") { targets(cursor)? } else { Vec::new() };
+        let body = if is_history { None } else { cursor.group(Delimiter::Brace) };
+        if body.is_none() && !cursor.eat(";") {
+            self.errors.add(name.span(), format!("expected `;`{} after `{name}`", if is_history { "" } else { " or a block" }));
+        }
+
+        for repeat in copies {
+            let index = self.chart.states.len();
+            let mut state = State::new(name.unraw().to_string(), name.span(), kind, parent);
+            attributes.describe(&mut state, self.errors);
+            state.word.extend(repeat.as_ref().map(|repeat| repeat.index.to_string()));
+            (state.end, state.repeat, state.default.paths) = (index + 1, repeat, default.clone());
+            state.initial = attributes.flag("initial", self.errors);
+            self.chart.states.push(state);
+            if self.is_past_limits() {
+                let limits = format!("a chart may have {MOST_STATES} states, nested {DEEPEST} deep");
+                return error(name.span(), format!("{limits}, and this one is past that; split it into several charts"));
+            }
+            if let Some(body) = &body {
+                self.body(body, index)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `j in 0..3`
+fn repetition(group: &Group) -> Parsed<(Ident, std::ops::Range<usize>)> {
+    let mut cursor = Cursor::inside(group);
+    let constant = cursor.name("a name for the index, as in `[j in 0..3]`")?;
+    cursor.expect("in")?;
+    let span = cursor.span();
+    let mut cursor = Cursor::new(crate::tokens::unwrapped(cursor.until(&[])).into_iter().collect());
+    let number = |tokens| syn::parse2::<syn::LitInt>(tokens).and_then(|literal| literal.base10_parse::<usize>()).ok();
+    let start = number(cursor.until(&[".."]));
+    let inclusive = cursor.eat("..=") || !cursor.eat("..");
+    let end = number(cursor.until(&[])).and_then(|end| end.checked_add(inclusive.into()));
+    match start.zip(end) {
+        Some((start, end)) if start < end => Ok((constant, start..end)),
+        Some(_) => error(span, "this range is empty, so there would be no region"),
+        None => error(span, "expected a range of plain numbers, such as `0..3`: the regions are made at compile time"),
+    }
+}

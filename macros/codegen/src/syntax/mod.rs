@@ -1,0 +1,42 @@
+//! Reads the chart language. After a line that it cannot read, it goes on with the next.
+
+mod attributes;
+mod data;
+mod lines;
+mod transition;
+
+pub(crate) use transition::{alternatives, path};
+
+use proc_macro2::TokenStream;
+
+use crate::chart::Chart;
+use crate::cursor::Cursor;
+use crate::errors::{Errors, Parsed};
+use attributes::Attributes;
+
+/// The most states that a chart may have, counting each copy of a repeated region.
+pub(crate) const MOST_STATES: usize = 10_000;
+/// How deeply states may nest.
+pub(crate) const DEEPEST: usize = 64;
+
+/// `None` if there is not enough of a chart to expand.
+pub(crate) fn parse(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors) -> Option<Chart> {
+    let chart = chart(cursor, krate, errors);
+    let chart = errors.keep(chart)?;
+    if !cursor.is_empty() {
+        errors.add(cursor.span(), "expected the end of the macro; each `statechart!` declares one chart");
+    }
+    Some(chart)
+}
+
+fn chart(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors) -> Parsed<Chart> {
+    let attributes = Attributes::read(cursor, errors)?;
+    let visibility = cursor.visibility();
+    let mut chart = Chart::new(krate, visibility, cursor.name("the name of the chart")?);
+    let attributes = attributes.only(&["id", "version", "tag", "requirement", "allow"], "a chart", errors);
+    (chart.id, chart.version) = (attributes.string("id", errors), attributes.string("version", errors));
+    attributes.describe(&mut chart.states[0], errors);
+    let body = cursor.block()?;
+    lines::Parser { chart: &mut chart, errors }.body(&body, 0)?;
+    Ok(chart)
+}

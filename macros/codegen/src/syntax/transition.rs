@@ -1,0 +1,130 @@
+//! `on`, `auto`, `after` and `at`.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+
+use super::attributes::Attributes;
+use super::lines::Parser;
+use crate::chart::{Alternative, Delay, Path, Segment, Targets, Timer, Transition, Trigger};
+use crate::cursor::Cursor;
+use crate::errors::{Parsed, error};
+use crate::tokens::{duration, stream, text, unwrapped};
+
+const AFTER_TRIGGER: [&str; 4] = ["if", "=>", "do", ";"];
+
+pub(crate) fn path(cursor: &mut Cursor) -> Parsed<Path> {
+    let mut segments = Vec::new();
+    loop {
+        let name = cursor.ident("the name of a state")?;
+        segments.push(Segment { name, index: cursor.group(Delimiter::Bracket).map(|group| group.stream()) });
+        if !cursor.eat(".") {
+            return Ok(Path(segments));
+        }
+    }
+}
+
+pub(super) fn targets(cursor: &mut Cursor) -> Parsed<Vec<Path>> {
+    let mut paths = vec![path(cursor)?];
+    while cursor.eat(",") {
+        paths.push(path(cursor)?);
+    }
+    Ok(paths)
+}
+
+/// The alternatives of a pattern over events, or `None` if one of them is `_`.
+pub(crate) fn alternatives(pattern: TokenStream) -> Parsed<Option<Vec<Alternative>>> {
+    let mut cursor = Cursor::new(stream(&unwrapped(pattern)));
+    let (mut alternatives, mut any) = (Vec::new(), false);
+    cursor.eat("|");
+    loop {
+        if cursor.eat("_") {
+            any = true;
+        } else {
+            let (mut name, mut binding) = (cursor.name("the name of an event, or `_`")?, None);
+            if cursor.eat("@") {
+                binding = Some(std::mem::replace(&mut name, cursor.name("the name of an event")?));
+            }
+            while cursor.eat("::") {
+                name = cursor.name("the name of an event")?;
+            }
+            let fields = cursor.group(Delimiter::Parenthesis).or_else(|| cursor.group(Delimiter::Brace));
+            alternatives.push(Alternative { name, binding, fields, event: 0, refutable: false, binds: false });
+        }
+        if cursor.is_empty() {
+            return Ok((!any).then_some(alternatives));
+        } else if !cursor.eat("|") {
+            return cursor.expected("`|`, `if`, `=>`, `do` or `;`");
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// `from` is where the keyword stands.
+    pub fn transition(
+        &mut self,
+        cursor: &mut Cursor,
+        attributes: Attributes,
+        (keyword, from): (&Ident, usize),
+        source: usize,
+    ) -> Parsed<()> {
+        let attributes = attributes.only(&["reenter", "requirement", "allow"], "a transition", self.errors);
+        let span = if keyword == "auto" { keyword.span() } else { cursor.span() };
+        let trigger = match &*keyword.to_string() {
+            "auto" => Trigger::Eventless,
+            "on" if cursor.eat("done") => Trigger::Done(source),
+            "on" => alternatives(cursor.some_until("an event", &AFTER_TRIGGER)?)?.map_or(Trigger::AnyEvent, Trigger::Events),
+            word => Trigger::Timer(self.timer(cursor.some_until("a time", &AFTER_TRIGGER)?, word == "at", source)?),
+        };
+        let text = text(&cursor.since(from));
+        let guard = cursor.eat("if").then(|| cursor.some_until("a guard", &AFTER_TRIGGER[1..])).transpose()?;
+        let paths = if cursor.eat("=>") { targets(cursor)? } else { Vec::new() };
+        let action = cursor.eat("do").then(|| cursor.block()).transpose()?.map(ToTokens::into_token_stream);
+        if action.is_none() && !cursor.eat(";") {
+            return cursor.expected(if paths.is_empty() { "`=> TARGET`, `do { .. }` or `;`" } else { "`;` or `do { .. }`" });
+        }
+        let reenter = attributes.flag("reenter", self.errors);
+        if reenter && paths.is_empty() {
+            self.errors.add(span, "`#[reenter]` needs a target; add `=>` and this state's name");
+        }
+        self.chart.transitions.push(Transition {
+            source,
+            span,
+            trigger,
+            text,
+            guard,
+            targets: Targets { paths, states: Vec::new() },
+            reenter,
+            action,
+            requirements: attributes.strings("requirement", self.errors),
+            allowed: attributes.allowed(self.errors),
+        });
+        Ok(())
+    }
+
+    /// Transitions of one state that wait for the same time share a timer, so the first enabled one wins.
+    fn timer(&mut self, time: TokenStream, deadline: bool, state: usize) -> Parsed<usize> {
+        let tokens = unwrapped(time);
+        let delay = match (duration(&tokens).transpose()?, &tokens[..]) {
+            (Some(nanos), _) if deadline => {
+                let krate = &self.chart.krate;
+                Delay::Deadline(crate::emit::duration(&quote::quote!(#krate::__private), nanos))
+            }
+            (Some(nanos), _) => Delay::Fixed(nanos),
+            (None, [TokenTree::Literal(literal)]) => {
+                return error(literal.span(), "expected a time with a unit, such as `500ms` or `30s`; the units are ns, us, ms, s, min, h and d");
+            }
+            (None, _) if deadline => Delay::Deadline(stream(&tokens)),
+            (None, _) => Delay::Computed(stream(&tokens)),
+        };
+        let same = |timer: &Timer| match (&timer.delay, &delay) {
+            _ if timer.state != state => false,
+            (Delay::Fixed(a), Delay::Fixed(b)) => a == b,
+            (Delay::Computed(a), Delay::Computed(b)) | (Delay::Deadline(a), Delay::Deadline(b)) => a.to_string() == b.to_string(),
+            _ => false,
+        };
+        Ok(self.chart.timers.iter().position(same).unwrap_or_else(|| {
+            self.chart.timers.push(Timer { state, delay });
+            self.chart.timers.len() - 1
+        }))
+    }
+}

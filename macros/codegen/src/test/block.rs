@@ -1,0 +1,261 @@
+//! `model_test!`.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use super::function::{Test, head, tail};
+use crate::chart::Path;
+use crate::cursor::Cursor;
+use crate::emit::{allow_reshaping, condition, pattern};
+use crate::errors::{Errors, Parsed, error, unknown};
+use crate::syntax::{alternatives, path};
+use crate::tokens::{is_group, is_word, line, position, rewrite, starts_with, text};
+
+const KEYWORDS: [&str; 7] = ["on", "compare", "in", "always", "never", "sometimes", "finally"];
+/// A longer line is cut short in reports.
+const LONGEST_TEXT: usize = 100;
+
+struct Block<'a> {
+    krate: &'a TokenStream,
+    chart: &'a TokenStream,
+    /// Gives `run` and `ctx` their hygiene.
+    home: Span,
+    errors: &'a mut Errors,
+    arms: TokenStream,
+    checks: TokenStream,
+    finally: TokenStream,
+    /// Whether a line could not be read, so that an event may only seem to be missing.
+    broken: bool,
+}
+
+pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
+    let (krate, mut output) = (cursor.crate_path(), TokenStream::new());
+    while !cursor.is_empty() {
+        let test = parse(cursor, &krate, errors);
+        let Some(test) = errors.keep(test) else { break };
+        output.extend(test.expand(errors));
+    }
+    output
+}
+
+fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parsed<Test> {
+    let (attributes, visibility, asyncness, name) = head(cursor)?;
+    let (options, attributes): (Vec<_>, _) =
+        attributes.into_iter().partition(|attribute| attribute.name == "options" || attribute.name == "model_test");
+    let options = options.iter().map(|attribute| &attribute.arguments).filter(|arguments| !arguments.is_empty());
+    if !cursor.eat("for") {
+        return cursor.expected("`for` and the name of a chart");
+    }
+    let (signature, body) = tail(cursor)?;
+    let mut signature = Cursor::new(signature);
+    let (chart, output) = (signature.some_until("the name of a chart", &["->"])?, signature.until(&[]));
+
+    let (arms, checks, finally) = Default::default();
+    let block = Block { krate, chart: &chart, home: name.span(), errors, arms, checks, finally, broken: false };
+    let run = block.variable("run");
+    let body = block.lower(&body, !output.is_empty());
+    let (options, ty) = (quote!(#(#options),*), quote!(#krate::Run<#chart>));
+    Ok(Test { attributes, options, visibility, asyncness, name, run: quote!(#run), ty, output, body })
+}
+
+/// Whether a line of ours starts here, and not a statement that uses one of our words as a name.
+fn starts_line(tokens: &[TokenTree]) -> bool {
+    let [word, next, ..] = tokens else { return false };
+    match &*word.to_string() {
+        "on" | "in" => matches!(next, TokenTree::Ident(_)) || starts_with(&tokens[1..], "|") || is_word(word, "in"),
+        "always" | "never" | "sometimes" => matches!(next, TokenTree::Literal(_)),
+        "finally" => is_group(next, Delimiter::Brace),
+        "compare" if is_group(next, Delimiter::Parenthesis) => {
+ position(tokens, "==").is_some_and(|equals| position(tokens, ";").is_none_or(|end| equals < end)) }
+        "compare" => !starts_with(&tokens[1..], ".") && !starts_with(&tokens[1..], "=") && !starts_with(&tokens[1..], "::"),
+        _ => false,
+    }
+}
+
+/// Cuts off the tokens before the next of our lines, looking from the token `skip` on.
+fn take_line(cursor: &mut Cursor, skip: usize) -> Cursor {
+    let (from, tokens) = (cursor.at, cursor.rest());
+    let after_statement = |at: usize| at == 0 || is_group(&tokens[at - 1], Delimiter::Brace) || starts_with(&tokens[at - 1..], ";") || starts_with(&tokens[at - 1..], ",");
+    // `in` also follows the pattern of a `for`.
+    let in_loop = |at: usize| tokens[..at].iter().rev().take_while(|token| !is_word(token, "in")).any(|token| is_word(token, "for"));
+    let len = (skip..tokens.len()).find(|&at| after_statement(at) && starts_line(&tokens[at..]) && !(is_word(&tokens[at], "in") && in_loop(at))).unwrap_or(tokens.len());
+    cursor.at += len;
+    Cursor::new(cursor.since(from))
+}
+
+impl Block<'_> {
+    fn variable(&self, name: &str) -> Ident {
+        Ident::new(name, self.home)
+    }
+
+    fn lower(mut self, body: &Group, returns: bool) -> Group {
+        let mut cursor = Cursor::inside(body);
+        let setup = take_line(&mut cursor, 0).until(&[]);
+        let setup = self.code(&setup);
+        while !cursor.is_empty() {
+            let mut line = take_line(&mut cursor, 1);
+            if let Err(error) = self.line(&mut line).and_then(|()| self.end_of_line(&mut line)) {
+                self.errors.push(error);
+                self.broken = true;
+            }
+        }
+        let (run, ctx, allow) = (self.variable("run"), self.variable("ctx"), allow_reshaping());
+        let Self { krate, chart, arms, checks, finally, .. } = &self;
+        let rest = self.broken.then(|| quote!(_ => {}));
+        let event = Ident::new("event", Span::call_site().located_at(self.home));
+        let matched = quote_spanned!(self.home=> match #event { #arms #rest });
+        let ok = returns.then(|| quote!(::core::result::Result::Ok(())));
+        let lowered = quote! {
+            use #krate::__private as __cc;
+            #[allow(dead_code)]
+            type __Event = <#chart as __cc::Chart>::Event;
+            #[allow(dead_code)]
+            type __State = <#chart as __cc::Chart>::State;
+
+            #[allow(unused_variables)]
+            let #ctx = __cc::Chart::context(#run.model());
+            #setup
+            #allow
+            loop {
+                #checks
+                __cc::oracle::checking(#run, __cc::None);
+                let __cc::Some(#event) = #run.next() else { break };
+                #matched
+            }
+            #allow
+            { #finally }
+            __cc::oracle::checking(#run, __cc::None);
+            #ok
+        };
+        let mut group = Group::new(Delimiter::Brace, lowered);
+        group.set_span(body.span());
+        group
+    }
+
+    fn end_of_line(&self, line: &mut Cursor) -> Parsed<()> {
+        let _ = line.eat(";") || line.eat(",");
+        match line.rest().first() {
+            None => Ok(()),
+            Some(word) => error(word.span(), format!("{}. Set-up goes above the first `on`", unknown("line", &word.to_string(), KEYWORDS))),
+        }
+    }
+
+    /// The user's code, with `is!` and `now!` written out.
+    fn code(&mut self, code: &TokenStream) -> TokenStream {
+        let run = self.variable("run");
+        rewrite(code.clone(), (&["ctx", "run"], self.home), &mut |name, arguments| match &*name.to_string() {
+            "now" => Some(quote!(__cc::Chart::now(#run.model()))),
+            "is" => {
+                let test = self.is(&mut Cursor::new(arguments));
+                Some(self.errors.keep(test).unwrap_or_else(|| quote!(false)))
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether the model is in one of `A | B.C`.
+    fn is(&self, cursor: &mut Cursor) -> Parsed<TokenStream> {
+        let mut tests = vec![self.is_in(&path(cursor)?)];
+        while cursor.eat("|") {
+            tests.push(self.is_in(&path(cursor)?));
+        }
+        Ok(quote!((#(#tests)||*)))
+    }
+
+    /// A bare name is a variant, which rustc checks. A path is looked up in the chart's table, first at
+    /// compile time.
+    fn is_in(&self, Path(segments): &Path) -> TokenStream {
+        let (run, chart, span) = (self.variable("run"), self.chart, segments[0].name.span());
+        if let [only] = &segments[..]
+            && only.index.is_none()
+        {
+            let state = quote_spanned!(span=> __State::);
+            let name = &only.name;
+            return quote!(__cc::Chart::is(#run.model(), #state #name));
+        }
+        let names: Vec<_> = segments.iter().map(|s| format!("{}{}", s.name.unraw(), if s.index.is_some() { "[]" } else { "" })).collect();
+        let indices = segments.iter().map(|s| s.index.as_ref().map_or_else(|| quote!(__cc::None), |index| quote!(__cc::Some((#index) as usize))));
+        let message = format!("the chart has no state `{}`, or more than one", names.join("."));
+        let known = quote_spanned! {span=>
+            const _: () = ::core::assert!(<#chart as __cc::Chart>::TABLE.find(&[#((#names, __cc::None)),*]).is_some(), #message);
+        };
+        quote!({ #known __cc::oracle::is_in(#run, &[#((#names, #indices)),*]) })
+    }
+
+    /// Opens a block in which a panic is put down to this line, and `ctx` is the model's.
+    fn oracle(&self, line: &TokenStream, span: Span) -> TokenStream {
+        let (run, ctx, mut text) = (self.variable("run"), self.variable("ctx"), text(line));
+        if let Some((cut, _)) = text.char_indices().nth(LONGEST_TEXT) {
+            text.replace_range(cut.., " ..");
+        }
+        let line = proc_macro2::Literal::u32_unsuffixed(self::line(span));
+        quote! {
+            const ORACLE: &__cc::oracle::Oracle = &__cc::oracle::Oracle { text: #text, file: ::core::file!(), line: #line };
+            __cc::oracle::checking(#run, __cc::Some(ORACLE));
+            let #ctx = __cc::Chart::context(#run.model());
+        }
+    }
+
+    fn line(&mut self, line: &mut Cursor) -> Parsed<()> {
+        let (keyword, run) = (line.ident("a line")?, self.variable("run"));
+        match &*keyword.to_string() {
+            "on" => self.arm(line, &keyword)?,
+            "compare" => {
+                let system = line.some_until("what the system shows", &["==", ";"])?;
+                if !line.eat("==") {
+                    return error(keyword.span(), "expected `compare SYSTEM == MODEL;`");
+                }
+                let model = line.some_until("what the model expects", &[";"])?;
+                let (oracle, system, model) = (self.oracle(&line.since(0), keyword.span()), self.code(&system), self.code(&model));
+                let [left, right] = ["system", "model"].map(|name| Ident::new(name, Span::call_site().located_at(keyword.span())));
+                let compared = quote_spanned!(keyword.span()=> if !(*#left == *#right) { ORACLE.mismatch(&#left, &#right) });
+                self.checks.extend(quote!({ #oracle match (&(#system), &(#model)) { (#left, #right) => #compared } }));
+            }
+            "in" => {
+                let test = self.is(line)?;
+                let (oracle, block) = (self.oracle(&line.since(0), keyword.span()), line.block()?);
+                let (test, block) = (self.code(&test), self.code(&quote!(#block)));
+                self.checks.extend(quote!({ #oracle if #test #block }));
+            }
+            "finally" => {
+                let (oracle, block) = (self.oracle(&line.since(0), keyword.span()), line.block()?);
+                let block = self.code(&quote!(#block));
+                self.finally.extend(quote!({ #oracle #block }));
+            }
+            _ => {
+                let name = line.string("a name in quotes")?;
+                let oracle = self.oracle(&line.since(0), keyword.span());
+                line.expect(":")?;
+                let holds = condition(&self.code(&line.some_until("a condition", &[";"])?));
+                let variable = Ident::new("holds", Span::call_site());
+                let judged = quote_spanned!(keyword.span()=> #run.#keyword(#name, #variable););
+                self.checks.extend(quote!({ #oracle let #variable: bool = #holds; #judged }));
+            }
+        }
+        Ok(())
+    }
+
+    /// `on PATTERN [if GUARD] => CALL`
+    fn arm(&mut self, line: &mut Cursor, keyword: &Ident) -> Parsed<()> {
+        let alternatives = alternatives(line.some_until("an event", &["if", "=>"])?)?;
+        let guard = line.eat("if").then(|| line.some_until("a guard", &["=>"])).transpose()?;
+        line.expect("=>")?;
+        let call = line.whole::<syn::Expr>("what to do to the system", &[",", ";"])?;
+        let (run, ctx, chart) = (self.variable("run"), self.variable("ctx"), self.chart);
+        let (oracle, call) = (self.oracle(&line.since(0), keyword.span()), self.code(&call));
+        let guard = guard.map(|guard| self.code(&guard)).map(|guard| quote!(if { let #ctx = __cc::Chart::context(#run.model()); #guard }));
+        let Some(alternatives) = alternatives else {
+            self.arms.extend(quote!(_ #guard => { #oracle #call; }));
+            return Ok(());
+        };
+        for alternative in &alternatives {
+            let (pattern, span) = (pattern(&format_ident!("__Event"), alternative), alternative.name.span());
+            let reply = format_ident!("__reply_to_{}", alternative.name, span = span);
+            let got = Ident::new("got", Span::call_site().located_at(call.clone().into_iter().next().map_or(span, |token| token.span())));
+            let check = quote_spanned!(span=> <#chart>::#reply(#run.reply()).check(#got, ORACLE););
+            self.arms.extend(quote!(#pattern #guard => { #oracle let #got = #call; #check }));
+        }
+        Ok(())
+    }
+}

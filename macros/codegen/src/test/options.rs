@@ -1,0 +1,38 @@
+//! Turns a test's options into calls on its `Campaign`, so that each option is written once. An unknown
+//! one is left to rustc, which names it and the nearest method.
+
+use proc_macro2::{Delimiter, Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+use crate::cursor::Cursor;
+use crate::errors::{Errors, error};
+use crate::tokens::{duration, open};
+
+pub(super) struct Setting {
+    pub name: Ident,
+    pub call: TokenStream,
+}
+
+/// `name = value`, `name(arguments)`, or a bare `name` for `true`.
+pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
+    let mut assigned = Vec::new();
+    Cursor::new(options).list(errors, |cursor, _| {
+        let name = cursor.ident("an option, such as `runs = 1000`")?;
+        if let Some(arguments) = cursor.group(Delimiter::Parenthesis) {
+            return Ok(Setting { call: quote_spanned!(name.span()=> .#name #arguments), name });
+        }
+        let value = match cursor.eat("=") {
+            true => cursor.whole::<syn::Expr>("a value", &[","])?,
+            false => quote_spanned!(name.span()=> true),
+        };
+        let value = match duration(&open(value.clone())).transpose()? {
+            Some(nanos) => crate::emit::duration(&quote!(::core::time), nanos),
+            None => value,
+        };
+        if assigned.contains(&name) {
+            return error(name.span(), format!("duplicate option `{name}`; remove one"));
+        }
+        assigned.push(name.clone());
+        Ok(Setting { call: quote_spanned!(name.span()=> .#name(#value)), name })
+    })
+}

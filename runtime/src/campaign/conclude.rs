@@ -1,0 +1,108 @@
+//! Turns what a campaign found into its verdict: the report, the saved file and the rerun.
+
+use std::path::{Path, PathBuf};
+
+use super::conduct::Conductor;
+use super::identity::{package_root, quoted};
+use crate::generate::canonical;
+use crate::report::{Account, Counterexample, Kept, Report, Stop, Trace, as_rust};
+use crate::shrink::Shrunk;
+use crate::store::Fixture;
+
+pub(super) type Failed = Box<(Account, Trace)>;
+
+/// Where a failing run came from.
+pub(super) enum Origin {
+    Search { runs: u64 },
+    Saved(Option<PathBuf>),
+    Written,
+}
+
+/// A path as the user would type it in the package's folder.
+pub(super) fn shown(path: &Path) -> PathBuf {
+    path.strip_prefix(package_root()).unwrap_or(path).to_owned()
+}
+
+impl Conductor<'_> {
+    /// A failure that is not a failing run.
+    pub fn problem(&self, problem: String) -> Failed {
+        Box::new((Account { report: self.report(Stop::Failed), problem, found: None }, Trace::default()))
+    }
+
+    /// The variables that repeat a search as far as this many runs.
+    pub fn variables(&self, runs: u64) -> String {
+        let runs = if self.options.limits_from_env { format!(" CHARTCHECK_RUNS={runs}") } else { String::new() };
+        format!("CHARTCHECK_SEED={}{runs}", self.seed)
+    }
+
+    pub fn conclude(&mut self, shrunk: Shrunk, origin: Origin) -> Failed {
+        let Shrunk { script, fault, from, steps_spent, cut_short, flaky, others } = shrunk;
+        let trace = Trace::new(self.runner.kit(), &script);
+        let (kit, _) = self.runner.books();
+        let fixture = trace.fixture(kit, &script);
+        let rust = as_rust(kit, (&script, &trace, fixture.as_ref().ok()), self.options.body.unwrap_or("body"));
+        let fixture = fixture.map(|mut fixture| {
+            (fixture.target, fixture.test) = (self.identity.target.clone(), self.identity.name.clone());
+            (fixture.failure, fixture.seed) = (fault.headline(), Some(self.seed));
+            fixture
+        });
+        let (kept, variables) = match origin {
+            Origin::Search { runs } => (self.keep(fixture.as_ref()), Some(self.variables(runs))),
+            Origin::Saved(Some(path)) => {
+                let variable = format!("CHARTCHECK_REPLAY={}", quoted(&path.to_string_lossy()));
+                (Kept::Replayed(path), Some(variable))
+            }
+            Origin::Saved(None) | Origin::Written => (Kept::Not, None),
+        };
+        let others = others.iter().map(|(other, script)| {
+            let events = script.turns.iter().filter_map(|turn| turn.sent.event.as_ref()).map(|event| canonical(event));
+            let said = other.message.lines().next().map(|line| format!(" ({line})")).unwrap_or_default();
+            format!("{}{said}, after [{}]", other.headline(), events.collect::<Vec<_>>().join(", "))
+        });
+        let found = Counterexample {
+            rows: trace.rows.clone(),
+            steps: script.turns.len(),
+            from,
+            shrink_steps: steps_spent,
+            cut_short,
+            flaky,
+            others: others.collect(),
+            kept,
+            rerun: variables.map(|variables| self.identity.rerun(&variables)),
+            rust,
+            json: fixture.ok().map(|fixture| fixture.text()),
+            fault,
+        };
+        Box::new((Account { report: self.report(Stop::Failed), problem: String::new(), found: Some(found) }, trace))
+    }
+
+    fn keep(&self, fixture: Result<&Fixture, &&str>) -> Kept {
+        if !self.options.save || self.options.expectation.0.is_some() {
+            return Kept::Not;
+        }
+        let folder = self.folder();
+        match fixture.map(|fixture| folder.save(fixture)) {
+            Ok(Ok(path)) => Kept::Saved(shown(&path)),
+            Ok(Err(error)) => Kept::Lost(format!("cannot write to {}: {error}", shown(folder.path()).display())),
+            Err(field) => Kept::Lost(format!("`{field}` was written by hand, and serde cannot save its value")),
+        }
+    }
+
+    /// Applies `expect_failure`, which only a failing run can satisfy.
+    pub fn verdict(&self, outcome: Result<Stop, Failed>) -> Result<Report, Failed> {
+        let Some(expected) = &self.options.expectation.0 else { return Ok(self.report(outcome?)) };
+        match outcome {
+            // With nothing to replay, nothing has been learnt either way.
+            Ok(Stop::Replayed) if self.runner.books().1.runs == 0 => Ok(self.report(Stop::Replayed)),
+            Ok(stop) => {
+                let report = self.report(stop);
+                Err(self.problem(format!("a failure was expected, and there was none.\n{report}")))
+            }
+            Err(failed) if failed.0.found.is_none() => Err(failed),
+            Err(failed) if failed.0.mentions(expected) => Ok(self.report(Stop::ExpectedFailure)),
+            Err(failed) => {
+                Err(self.problem(format!("a failure that mentions {expected:?} was expected, not this:\n\n{}", failed.0)))
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Runs a campaign: saved failures, then the search, then the demands on the whole.
+
+use std::cell::RefCell;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::conclude::{Failed, Origin};
+use super::identity::{Identity, package_root};
+use super::options::Options;
+use crate::generate::{Kit, Schema, Value};
+use crate::machine::Table;
+use crate::report::{Report, Stop};
+use crate::run::{Blame, Body, Runner, Source};
+use crate::search::{LONGEST_RUN, Searcher, Written};
+use crate::shrink::{Shrunk, shrink};
+use crate::store::{Fixture, Folder, Saved, SavedRun, read};
+
+/// After this many runs with no step checked, there will be none.
+const BARREN_RUNS: u64 = 200;
+
+pub(super) enum Job<'a> {
+    Search,
+    Replay(Rc<[Value]>),
+    Shrink(Rc<[Value]>),
+    Json(&'a str),
+}
+
+pub(super) struct Conductor<'a> {
+    pub options: Options,
+    pub identity: Identity,
+    pub seed: u64,
+    pub runner: Runner<'a>,
+}
+
+pub(super) fn conduct<'a>(
+    mut options: Options,
+    tables: (&'static Table, &'static Schema),
+    source_file: &str,
+    job: Job<'_>,
+    body: &'a mut Body<'a>,
+) -> Result<Report, Failed> {
+    if let Err(mistake) = options.read_environment() {
+        options.mistakes.push(mistake);
+    }
+    let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
+    let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), seed);
+    let identity = Identity::find(options.name.as_deref(), source_file);
+    let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
+    if !conductor.options.mistakes.is_empty() {
+        return Err(conductor.problem(conductor.options.mistakes.join("\n")));
+    }
+    let outcome = match job {
+        Job::Search => conductor.whole(),
+        Job::Replay(events) => conductor.written(events, false),
+        Job::Shrink(events) => conductor.written(events, true),
+        Job::Json(text) => conductor.saved_run(Fixture::parse(text), None).map(|()| Stop::Replayed),
+    };
+    conductor.verdict(outcome)
+}
+
+impl Conductor<'_> {
+    pub fn report(&self, stop: Stop) -> Report {
+        Report::new(&self.identity.name, self.seed, stop, self.runner.books())
+    }
+
+    pub fn folder(&self) -> Folder {
+        let root = self.options.folder.as_deref().unwrap_or(Path::new("chartcheck-regressions"));
+        Folder::new(&package_root().join(root), &self.identity.target, &self.identity.name)
+    }
+
+    fn whole(&mut self) -> Result<Stop, Failed> {
+        if let Some(path) = self.options.file.clone() {
+            let fixture = read(&path);
+            match &fixture {
+                Ok(saved) if !saved.test.is_empty() && saved.test != self.identity.name => {
+                    eprintln!("CHARTCHECK_REPLAY names a failure of `{}`, so `{}` runs as usual", saved.test, self.identity.name);
+                }
+                _ => return self.saved_run(fixture, Some(path)).map(|()| Stop::Replayed),
+            }
+        }
+        if self.options.saved != Saved::Off {
+            self.saved_runs()?;
+        }
+        if self.options.saved == Saved::Only {
+            return Ok(Stop::Replayed);
+        }
+        let stop = self.search()?;
+        self.judge().map_or(Ok(stop), |problem| Err(self.problem(problem)))
+    }
+
+    fn saved_runs(&mut self) -> Result<(), Failed> {
+        let folder = self.folder();
+        let unlisted = |error| format!("cannot list the saved failures in {}: {error}", folder.path().display());
+        for path in folder.files().map_err(|error| self.problem(unlisted(error)))? {
+            match read(&path) {
+                // Unnamed campaigns of one test share its folder.
+                Ok(saved) if self.options.name.is_none() && saved.chart != self.runner.kit().table.id => {
+                    eprintln!("{} is not replayed here: it is for the chart `{}`", path.display(), saved.chart);
+                }
+                fixture => self.saved_run(fixture, Some(path))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn saved_run(&mut self, fixture: Result<Fixture, String>, path: Option<PathBuf>) -> Result<(), Failed> {
+        let path = path.map(|path| super::conclude::shown(&path));
+        let what = path.as_ref().map_or("the saved failure".into(), |path| format!("the saved failure {}", path.display()));
+        let fixture = fixture.map_err(|why| self.problem(format!("cannot read {what}: {why}. It has not been changed.")))?;
+        let steps = fixture.steps.len();
+        let source = SavedRun::new(fixture, self.options.steering.refusals);
+        let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
+        let why = match played.fault {
+            Some(fault) if fault.blame == Blame::Misuse => fault.message,
+            Some(fault) => return Err(self.conclude(Shrunk::untouched(played.script, fault), Origin::Saved(path))),
+            None if played.finished => return Ok(()),
+            None => format!("the body returned at step {} of {steps}", played.script.turns.len()),
+        };
+        Err(self.problem(format!(
+            "{what} is stale: {why}.\nIt has not been changed. Edit it to fit, or delete it if it no longer applies."
+        )))
+    }
+
+    fn written(&mut self, events: Rc<[Value]>, shrinking: bool) -> Result<Stop, Failed> {
+        let steps = events.len();
+        let source = Written::new(events, "of the sequence".into());
+        let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
+        let shrunk = match played.fault {
+            None if played.finished => return Ok(Stop::Replayed),
+            None => {
+                let at = played.script.turns.len();
+                return Err(self.problem(format!("the body returned at step {at} of {steps}, before the run was over")));
+            }
+            Some(fault) if fault.blame == Blame::Misuse => return Err(self.problem(fault.message)),
+            Some(fault) if shrinking => {
+                shrink(&mut self.runner, played.script, fault, self.options.steering.refusals, self.options.shrinking)
+            }
+            Some(fault) => Shrunk::untouched(played.script, fault),
+        };
+        Err(self.conclude(shrunk, Origin::Written))
+    }
+
+    fn search(&mut self) -> Result<Stop, Failed> {
+        let steering = self.options.steering.clone();
+        let source: Rc<RefCell<dyn Source>> = match &self.options.source {
+            Some(make) => make(steering.steps.unwrap_or(LONGEST_RUN)),
+            None => Rc::new(RefCell::new(Searcher::new(self.runner.kit(), steering))),
+        };
+        let (limits, started) = (self.options.limits.or_default(), Instant::now());
+        let (mut runs, mut steps) = (0, 0);
+        loop {
+            if !source.borrow_mut().has_run(runs) {
+                return Ok(Stop::Exhausted);
+            }
+            let allowance = limits.steps.map_or(u64::MAX, |budget| budget - steps);
+            let mut played = self.runner.run(Rc::clone(&source), allowance, true);
+            runs += 1;
+            steps += played.script.turns.len().max(1) as u64;
+            match played.fault.take() {
+                None => source.borrow_mut().passed(played),
+                Some(fault) if fault.blame == Blame::Misuse => return Err(self.problem(fault.message)),
+                Some(fault) => {
+                    let (refusals, budget) = (self.options.steering.refusals, self.options.shrinking);
+                    let shrunk = shrink(&mut self.runner, played.script, fault, refusals, budget);
+                    return Err(self.conclude(shrunk, Origin::Search { runs }));
+                }
+            }
+            let (kit, ledger) = self.runner.books();
+            if !self.options.goals.is_empty() && ledger.checked > 0 && ledger.unmet(kit).is_empty() {
+                let report = self.report(Stop::Goal);
+                if self.options.goals.iter().any(|goal| goal(&report)) {
+                    return Ok(Stop::Goal);
+                }
+            }
+            if limits.steps.is_some_and(|budget| steps >= budget) {
+                return Ok(Stop::Steps);
+            } else if limits.runs.is_some_and(|most| runs >= most) || runs >= BARREN_RUNS && ledger.checked == 0 {
+                return Ok(Stop::Runs);
+            } else if limits.time.is_some_and(|time| started.elapsed() >= time) {
+                return Ok(Stop::Time);
+            }
+        }
+    }
+
+    /// What keeps a search that found no failure from passing.
+    fn judge(&self) -> Option<String> {
+        let (kit, ledger) = self.runner.books();
+        let (chart, unmet) = (kit.table.name, ledger.unmet(kit));
+        let accepted: u64 = ledger.tally.cases.iter().map(|[_, accepted]| accepted).sum();
+        Some(if ledger.checked == 0 && ledger.left_early > 0 {
+            "no step was checked. The body must loop on `run.next()`: a step counts once it asks for the next".into()
+        } else if ledger.checked == 0 || accepted == 0 && ledger.checked >= BARREN_RUNS {
+            format!(
+                "no step was checked, because {chart} can send nothing that it accepts from its start. \
+                 Look at its guards, its `when`s and its generators"
+            )
+        } else if !unmet.is_empty() {
+            let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
+            let rerun = self.identity.rerun(&self.variables(runs));
+            format!("never met in {runs} runs and {steps} steps with seed {seed}:\n  {}\n\nrerun   {rerun}", unmet.join("\n  "))
+        } else {
+            return None;
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! What the test macros call. An attribute cannot know what the user calls this crate, so it reaches
+//! everything through the `Run` type in the test's signature.
+
+use std::fmt::Debug;
+
+use super::Campaign;
+use crate::machine::Chart;
+use crate::run::{Fault, Run};
+
+/// A chart whose fields all have generators. The bounds are on this impl, so that a chart that lacks
+/// one still compiles where it is not tested.
+pub trait Generable {}
+
+/// `Field` is a type named after the field, for the message.
+#[diagnostic::on_unimplemented(
+    message = "the field `{Field}` has no generator",
+    label = "this test must generate a `{Self}`",
+    note = "add `in GENERATOR` after the field's type, or implement `Arbitrary` for `{Self}`"
+)]
+pub trait HasGenerator<Field> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: proptest::arbitrary::Arbitrary, Field> HasGenerator<Field> for T {}
+
+/// What a test's body may return.
+#[diagnostic::on_unimplemented(message = "a model test returns `()` or a `Result<(), E>`, not `{Self}`")]
+pub trait Outcome {
+    fn error(self) -> Option<String>;
+}
+
+impl Outcome for () {
+    fn error(self) -> Option<String> {
+        None
+    }
+}
+
+impl<E: Debug> Outcome for Result<(), E> {
+    fn error(self) -> Option<String> {
+        self.err().map(|error| format!("{error:?}"))
+    }
+}
+
+#[doc(hidden)]
+impl<C: Chart> Run<C> {
+    /// `path` starts with the crate's name, which a test's name does not.
+    pub fn __campaign(path: &str, body: &'static str) -> Campaign<C> {
+        let name = path.split_once("::").map_or(path, |(_, name)| name);
+        Campaign::new().name(name).with(|options| options.body = Some(body))
+    }
+
+    pub fn __is_generable()
+    where
+        C: Generable,
+    {
+    }
+
+    pub fn __block_on<F: Future>(future: F) -> F::Output {
+        super::executor::block_on(future)
+    }
+
+    pub fn __finish(outcome: impl Outcome) {
+        if let Some(error) = outcome.error() {
+            Fault::returned(error).raise();
+        }
+    }
+}
+
+#[doc(hidden)]
+impl<C: Chart> Campaign<C> {
+    #[track_caller]
+    pub fn __test(self, body: fn(&mut Run<C>)) {
+        match self.check(body) {
+            Ok(report) => print!("{report}"),
+            Err(failure) => failure.fail(),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Every option of a campaign, and the environment's say in them.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::generate::{Overrides, Start};
+use crate::report::Report;
+use crate::run::Source;
+use crate::search::Steering;
+use crate::shrink::Budget;
+use crate::store::Saved;
+
+/// The budget of a campaign that sets none: it ends at whichever comes first.
+const DEFAULT_STEPS: u64 = 20_000;
+const DEFAULT_RUNS: u64 = 1_000;
+
+pub(super) type Goal = Rc<dyn Fn(&Report) -> bool>;
+
+#[derive(Clone)]
+pub(super) struct Options {
+    pub name: Option<String>,
+    /// The function that a macro made of the body, which a failure's Rust can call.
+    pub body: Option<&'static str>,
+    pub seed: Option<u64>,
+    pub limits: Limits,
+    pub goals: Vec<Goal>,
+    pub steering: Steering,
+    pub overrides: Overrides,
+    pub start: Start,
+    pub source: Option<Rc<dyn Fn(usize) -> Rc<RefCell<dyn Source>>>>,
+    pub shrinking: Budget,
+    pub save: bool,
+    pub saved: Saved,
+    /// One saved failure to replay, and nothing else.
+    pub file: Option<PathBuf>,
+    pub folder: Option<PathBuf>,
+    pub expectation: Expectation,
+    /// Whether the environment set the limits, so that a rerun must too.
+    pub limits_from_env: bool,
+    /// What was wrong with the options. The campaign fails with these before it runs.
+    pub mistakes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Limits {
+    pub runs: Option<u64>,
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+impl Limits {
+    pub fn or_default(self) -> Self {
+        match self {
+            Self { runs: None, steps: None, time: None } => {
+                Self { runs: Some(DEFAULT_RUNS), steps: Some(DEFAULT_STEPS), time: None }
+            }
+            set => set,
+        }
+    }
+}
+
+/// The argument of [`Campaign::expect_failure`](crate::Campaign::expect_failure): a `bool`, or text
+/// that the report must contain.
+#[derive(Debug, Clone, Default)]
+pub struct Expectation(pub(super) Option<String>);
+
+impl From<bool> for Expectation {
+    fn from(expected: bool) -> Self {
+        Self(expected.then(String::new))
+    }
+}
+
+impl From<&str> for Expectation {
+    fn from(text: &str) -> Self {
+        Self(Some(text.to_owned()))
+    }
+}
+
+/// A variable that is unset or empty says nothing.
+fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+    let parsed = value.to_str().and_then(|text| parse(text.trim()));
+    parsed.map(Some).ok_or_else(|| format!("{name} is {value:?}, which is not {expected}"))
+}
+
+fn number(text: &str) -> Option<u64> {
+    text.replace('_', "").parse().ok()
+}
+
+fn time(text: &str) -> Option<Duration> {
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let seconds = match unit {
+        "ms" => 0.001,
+        "" | "s" => 1.0,
+        "m" | "min" => 60.0,
+        "h" => 3_600.0,
+        _ => return None,
+    };
+    Duration::try_from_secs_f64(amount.trim().parse::<f64>().ok()? * seconds).ok().filter(|time| !time.is_zero())
+}
+
+impl Options {
+    pub fn read_environment(&mut self) -> Result<(), String> {
+        self.seed = variable("CHARTCHECK_SEED", "a whole number", number)?.or(self.seed);
+        let runs = variable("CHARTCHECK_RUNS", "a whole number above 0", |text| number(text).filter(|&n| n > 0))?;
+        let time = variable("CHARTCHECK_TIME", "a time such as 500ms, 30s, 10m or 2h", time)?;
+        if runs.is_some() || time.is_some() {
+            (self.limits, self.limits_from_env) = (Limits { runs, steps: None, time }, true);
+        }
+        let replay = variable("CHARTCHECK_REPLAY", "first, only, off, or the path of a saved failure", |text| {
+            match text.to_ascii_lowercase().as_str() {
+                "first" => Some((Saved::First, None)),
+                "only" => Some((Saved::Only, None)),
+                "off" => Some((Saved::Off, None)),
+                _ => Some(super::identity::package_root().join(text)).filter(|path| path.is_file()).map(|path| (self.saved, Some(path))),
+            }
+        })?;
+        if let Some(replay) = replay {
+            (self.saved, self.file) = replay;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! Asks at compile time whether a type has a trait, without requiring it.
+//!
+//! Each question is a method on two traits. Method lookup on `&Probe<T>` finds the one for
+//! `Probe<T>` if `T` meets its bounds, and otherwise borrows again and finds the fallback. This works
+//! only where `T` is a known type, so the questions are asked in generated code.
+
+use std::cmp::Ordering;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::time::Duration;
+
+use proptest::arbitrary::{Arbitrary, any};
+use proptest::strategy::{BoxedStrategy, Strategy};
+use serde::{Deserialize, Serialize};
+
+use super::value::{Load, Save};
+use super::{Datum, Sketch, Value, cast};
+
+pub struct Probe<T: ?Sized>(pub PhantomData<T>);
+
+impl<T: ?Sized> Probe<T> {
+    pub fn of(_: &T) -> Self {
+        Self(PhantomData)
+    }
+}
+
+macro_rules! question {
+    ($yes:ident / $no:ident: fn $name:ident($($arg:ident: $ty:ty),*) -> $answer:ty
+     where [$($bounds:tt)*] $body:block) => {
+        pub trait $yes<T> {
+            fn $name(&self, $($arg: $ty),*) -> Option<$answer>;
+        }
+
+        impl<T> $yes<T> for Probe<T> where $($bounds)* {
+            fn $name(&self, $($arg: $ty),*) -> Option<$answer> $body
+        }
+
+        pub trait $no<T> {
+            fn $name(&self, $(_: $ty),*) -> Option<$answer> {
+                None
+            }
+        }
+
+        impl<T> $no<T> for &Probe<T> {}
+    };
+}
+
+question!(HasEq / NoEq: fn equal() -> fn(&dyn Datum, &dyn Datum) -> bool
+where [T: PartialEq + 'static] {
+    Some(|a, b| cast::<T>(a) == cast::<T>(b))
+});
+
+question!(HasOrd / NoOrd: fn order() -> fn(&dyn Datum, &dyn Datum) -> Ordering
+where [T: Ord + 'static] {
+    Some(|a, b| cast::<T>(a).cmp(cast::<T>(b)))
+});
+
+// Not `DeserializeOwned`: lookup ignores lifetimes, so `&'static str` would be let in and then fail
+// to compile. This way it fails to load, and is saved by the way it was drawn.
+question!(HasSerde / NoSerde: fn serde() -> (Save, Load)
+where [T: Serialize + Deserialize<'static> + Datum] {
+    Some((
+        |value| serde_json::to_value(cast::<T>(value)).ok(),
+        |json| Ok(Rc::new(T::deserialize(json)?) as Value),
+    ))
+});
+
+question!(HasArbitrary / NoArbitrary: fn arbitrary() -> BoxedStrategy<T>
+where [T: Arbitrary + 'static] {
+    Some(any::<T>().boxed())
+});
+
+question!(HasHash / NoHash: fn hashed(value: &T, sketch: &mut Sketch) -> ()
+where [T: Hash] {
+    value.hash(sketch);
+    Some(())
+});
+
+pub trait HasLen<'a, T> {
+    fn length(&self, value: &'a T) -> Option<usize>;
+}
+
+impl<'a, T: 'a> HasLen<'a, T> for Probe<T>
+where
+    &'a T: IntoIterator,
+{
+    fn length(&self, value: &'a T) -> Option<usize> {
+        Some(value.into_iter().size_hint().0)
+    }
+}
+
+pub trait NoLen<T> {
+    fn length(&self, _: &T) -> Option<usize> {
+        None
+    }
+}
+
+impl<T> NoLen<T> for &Probe<T> {}
+
+question!(IsNumber / NoNumber: fn number(value: &T) -> i128
+where [T: Number] {
+    value.number()
+});
+
+/// A constant that generators may aim at. Durations count in milliseconds.
+pub trait Number {
+    fn number(&self) -> Option<i128>;
+}
+
+macro_rules! numbers {
+    ($($ty:ty)*) => {$(
+        impl Number for $ty {
+            fn number(&self) -> Option<i128> {
+                i128::try_from(*self).ok()
+            }
+        }
+    )*};
+}
+
+numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+impl Number for Duration {
+    fn number(&self) -> Option<i128> {
+        self.as_millis().number()
+    }
+}
+
+/// The [`Codec`](super::Codec) of a type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __codec {
+    ($ty:ty) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::probe::{HasEq as _, HasOrd as _, HasSerde as _};
+        #[allow(unused_imports)]
+        use $crate::__private::probe::{NoEq as _, NoOrd as _, NoSerde as _};
+        let probe = &$crate::__private::probe::Probe::<$ty>(::core::marker::PhantomData);
+        $crate::__private::Codec { equal: probe.equal(), order: probe.order(), serde: probe.serde() }
+    }};
+}
+
+/// `any::<T>()`, if there is one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __arbitrary {
+    ($ty:ty) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::probe::{HasArbitrary as _, NoArbitrary as _};
+        (&$crate::__private::probe::Probe::<$ty>(::core::marker::PhantomData)).arbitrary()
+    }};
+}
+
+/// The value of a constant, if it is a number.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __number {
+    ($value:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::probe::{IsNumber as _, NoNumber as _};
+        (&$crate::__private::probe::Probe::of(&$value)).number(&$value)
+    }};
+}
+
+/// Adds a field of the context to a [`Sketch`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __sketch {
+    ($sketch:expr, $value:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::probe::{HasHash as _, HasLen as _, NoHash as _, NoLen as _};
+        let probe = &$crate::__private::probe::Probe::of($value);
+        if $sketch.begin_field(probe.length($value)) {
+            probe.hashed($value, $sketch);
+        }
+        $sketch.end_field();
+    }};
+}

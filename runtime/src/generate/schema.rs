@@ -1,0 +1,66 @@
+//! The constant description of what a test may generate and must check.
+
+use std::any::TypeId;
+
+use super::Codec;
+
+#[derive(Debug)]
+pub struct Schema {
+    /// The name of the chart's event enum.
+    pub event_type: &'static str,
+    /// The ways to generate events. An event that is never generated has none.
+    pub cases: &'static [Case],
+    /// The context's inputs, as the one way to generate a start.
+    pub inputs: Case,
+    /// The names of all the context's fields.
+    pub context: &'static [&'static str],
+    pub properties: &'static [Property],
+    /// How many fields `cases` and `inputs` have between them.
+    pub sites: usize,
+    /// The numbers that the chart's own code mentions.
+    pub constants: fn() -> Vec<Option<i128>>,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub event: usize,
+    /// The event's variant.
+    pub variant: &'static str,
+    /// `None` for an event that declares no cases.
+    pub name: Option<&'static str>,
+    /// `None` if it is computed from the model.
+    pub weight: Option<f64>,
+    pub fields: &'static [Field],
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// A tuple variant's fields are called `0`, `1` and so on.
+    pub name: &'static str,
+    /// Numbers the chart's generators from 0.
+    pub site: usize,
+    /// Fields with the same name and type share this, and are likely to hold the same things.
+    pub kin: usize,
+    /// Fields with the same type share this.
+    pub sort: usize,
+    pub type_id: fn() -> TypeId,
+    pub codec: fn() -> Codec,
+    /// The source text of each element, if the generator picks from a list of constants.
+    pub listed: &'static [&'static str],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PropertyKind {
+    Always,
+    Never,
+    Sometimes,
+    /// One of these states must be entered.
+    Reachable(&'static [usize]),
+}
+
+#[derive(Debug)]
+pub struct Property {
+    pub kind: PropertyKind,
+    pub name: &'static str,
+    pub line: u32,
+}

@@ -1,0 +1,94 @@
+//! Draws from a proptest strategy, which does its own generating and simplifying.
+
+use std::rc::Rc;
+
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::string::{RegexGeneratorStrategy, string_regex};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use super::{Choice, Datum, Draw, Grown, Rejection, Rng, Value, canonical};
+
+/// The most simplifications made in one go.
+const DEEPEST: usize = 20_000;
+
+/// A string literal after `in`. As a strategy by itself it would be compiled again for each value.
+pub fn regex(pattern: &str) -> RegexGeneratorStrategy<String> {
+    string_regex(pattern)
+        .unwrap_or_else(|error| panic!("cannot generate strings from {pattern:?}: {error}"))
+}
+
+/// A strategy without its type.
+pub(super) trait Grow {
+    /// `Ok(None)` if the tree ends before the turns do.
+    fn follow(&self, runner: &mut TestRunner, recipe: &Grown) -> Result<Option<Grown>, String>;
+}
+
+impl<S: Strategy<Value: Datum>> Grow for S {
+    fn follow(&self, runner: &mut TestRunner, recipe: &Grown) -> Result<Option<Grown>, String> {
+        let mut tree = self.new_tree(runner).map_err(|reason| reason.to_string())?;
+        for &simplify in &recipe.turns {
+            if !(if simplify { tree.simplify() } else { tree.complicate() }) {
+                return Ok(None);
+            }
+        }
+        let mut turns = recipe.turns.clone();
+        while recipe.to_bottom && turns.len() < DEEPEST && tree.simplify() {
+            turns.push(true);
+        }
+        Ok(Some(Grown { value: Some(Rc::new(tree.current())), ..Grown::new(recipe.seed, turns) }))
+    }
+}
+
+/// A runner counts rejections and regenerations, so each value gets a new one: otherwise a recipe
+/// would come to mean something else.
+fn runner(config: &Config, seed: u64) -> TestRunner {
+    let mut rng = Rng::new(seed);
+    let bytes = ((rng.next() as u128) << 64 | rng.next() as u128).to_le_bytes();
+    TestRunner::new_with_rng(config.clone(), TestRng::from_seed(RngAlgorithm::XorShift, &bytes))
+}
+
+pub(super) fn config() -> Config {
+    Config {
+        failure_persistence: None,
+        max_local_rejects: 1_000,
+        max_flat_map_regens: 100,
+        ..Config::default()
+    }
+}
+
+impl Draw<'_> {
+    pub(super) fn grow(&mut self, strategy: &dyn Grow) -> Option<Value> {
+        let site = self.field().filter(|_| self.kept).map(|field| field.site);
+        let recipe = match self.wanted() {
+            None => match self.echo() {
+                Some(Choice::Grown(grown)) => Rc::clone(grown),
+                _ => Rc::new(Grown::new(self.fresh_seed(), Vec::new())),
+            },
+            Some((Some(Choice::Grown(grown)), _)) => Rc::clone(grown),
+            Some((Some(given @ Choice::Given(value)), _)) => {
+                self.kit.choices.push(given.clone());
+                return Some(Rc::clone(value));
+            }
+            Some((Some(_), false)) => return self.outside(),
+            Some(_) => Rc::new(Grown::simplest(0)),
+        };
+        // Recorded first, so that a panic in the strategy can be made to happen again.
+        self.kit.choices.push(Choice::Grown(Rc::clone(&recipe)));
+        if site.is_some() && recipe.site == site {
+            return recipe.value.clone();
+        }
+        let as_expected = |grown: &Grown| {
+            recipe.expected.is_none() || recipe.expected == grown.value.as_ref().map(|v| canonical(v))
+        };
+        match strategy.follow(&mut runner(&self.kit.config, recipe.seed), &recipe) {
+            Ok(Some(grown)) if as_expected(&grown) => {
+                let value = grown.value.clone();
+                self.kit.choices.pop();
+                self.kit.choices.push(Choice::Grown(Rc::new(Grown { site, ..grown })));
+                value
+            }
+            Ok(_) => self.reject(Rejection::Exhausted),
+            Err(_) => self.empty(),
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What a campaign has to say.
+
+mod diff;
+mod failure;
+mod passed;
+mod render;
+mod rust;
+mod trace;
+
+pub use failure::Failure;
+pub use passed::{Report, Stop};
+
+pub(crate) use failure::{Account, Counterexample, Kept};
+pub(crate) use rust::as_rust;
+pub(crate) use trace::Trace;

@@ -1,0 +1,139 @@
+//! The summary of a campaign.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::render::count;
+use crate::generate::Kit;
+use crate::run::{Coverage, Ledger};
+
+/// Why a campaign stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It made as many runs as it was allowed.
+    Runs,
+    /// It spent its budget of steps.
+    Steps,
+    /// Its time was up.
+    Time,
+    /// Its coverage goal or `stop_when` was met.
+    Goal,
+    /// Its source of events had no more runs.
+    Exhausted,
+    /// It only replayed.
+    Replayed,
+    /// It failed.
+    Failed,
+    /// It failed, as it was told to expect.
+    ExpectedFailure,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Runs => "its runs were used up",
+            Self::Steps => "its step budget was spent",
+            Self::Time => "its time was up",
+            Self::Goal => "its goal was met",
+            Self::Exhausted => "its source had no more runs",
+            Self::Replayed => "there was nothing more to replay",
+            Self::Failed => "it failed",
+            Self::ExpectedFailure => "it failed, as expected",
+        })
+    }
+}
+
+/// What a campaign did. Runs made while shrinking are not counted.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Report {
+    pub(crate) name: String,
+    pub(crate) chart: &'static str,
+    seed: u64,
+    pub(crate) stop: Stop,
+    runs: u64,
+    steps: u64,
+    longest: usize,
+    left_early: u64,
+    labels: BTreeMap<String, u64>,
+    best_score: Option<f64>,
+    coverage: Coverage,
+}
+
+impl Report {
+    pub(crate) fn new(name: &str, seed: u64, stop: Stop, (kit, ledger): (&Kit, &Ledger)) -> Self {
+        Self {
+            name: name.to_owned(),
+            chart: kit.table.name,
+            seed,
+            stop,
+            runs: ledger.runs,
+            steps: ledger.steps,
+            longest: ledger.longest,
+            left_early: ledger.left_early,
+            labels: ledger.labels.iter().map(|(label, (runs, _))| (label.clone(), *runs)).collect(),
+            best_score: ledger.best_score,
+            coverage: ledger.tally.coverage(kit),
+        }
+    }
+
+    /// What the checked steps reached.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    /// The seed that repeats this campaign.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Why it stopped.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+
+    /// How many times the body was called, saved failures included.
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// How many events the system was given.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The number of steps in the longest run.
+    pub fn longest_run(&self) -> usize {
+        self.longest
+    }
+
+    /// How many runs had each [`label`](crate::Run::label).
+    pub fn labels(&self) -> &BTreeMap<String, u64> {
+        &self.labels
+    }
+
+    /// The highest score given to [`target`](crate::Run::target).
+    pub fn best_score(&self) -> Option<f64> {
+        self.best_score
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, chart, seed, stop, longest, .. } = self;
+        let (steps, runs) = (count(self.steps, "step"), count(self.runs, "run"));
+        writeln!(f, "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}")?;
+        write!(f, "{}", self.coverage)?;
+        for (label, runs) in &self.labels {
+            writeln!(f, "  label        {label}: {}", count(*runs, "run"))?;
+        }
+        if let Some(score) = self.best_score {
+            writeln!(f, "  best score   {score}")?;
+        }
+        if self.left_early > 0 {
+            let runs = count(self.left_early, "run");
+            writeln!(f, "  the body left {runs} early, and the last step of each was not counted as checked")?;
+        }
+        Ok(())
+    }
+}

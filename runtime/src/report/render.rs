@@ -1,0 +1,124 @@
+//! Lays a failure out as text.
+
+use std::fmt::Write;
+
+use super::diff::{assertion, diff};
+use super::trace::Row;
+use super::{Account, Counterexample, Kept};
+use crate::run::{Blame, Fault};
+
+/// A longer run is left out of the report as Rust, and is still in `Failure::to_rust`.
+const LONGEST_AS_RUST: usize = 30;
+/// A wider cell does not widen its column.
+const WIDEST_COLUMN: usize = 44;
+
+#[derive(Clone, Copy)]
+pub(super) enum Ink {
+    Bold = 1,
+    Dim = 2,
+    Red = 31,
+    Green = 32,
+}
+
+/// Whether to use colour.
+#[derive(Clone, Copy)]
+pub(super) struct Paint(pub bool);
+
+impl Paint {
+    pub fn of(self, ink: Ink, text: &str) -> String {
+        if self.0 { format!("\x1b[{}m{text}\x1b[0m", ink as u8) } else { text.to_owned() }
+    }
+}
+
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn render(account: &Account, paint: Paint) -> String {
+    let mut out = paint.of(Ink::Bold, &format!("{}: ", account.report.name));
+    let Some(found) = &account.found else { return out + &account.problem };
+    out += &finding(account.report.chart, found, paint);
+    out.push('\n');
+
+    let mut line = |label: &str, text: &str| _ = writeln!(out, "{}{text}", paint.of(Ink::Dim, &format!("{label:<8}")));
+    if let Some((failed, replays)) = found.flaky {
+        line("flaky", &format!("{failed} of {replays} replays failed, so this is the run as it was found, not a minimal one"));
+    }
+    if found.cut_short {
+        let spent = count(found.shrink_steps, "step");
+        line("note", &format!("shrinking was cut short by its budget after {spent}, so a simpler failure may exist"));
+    }
+    for other in &found.others {
+        line("also", other);
+    }
+    match &found.kept {
+        Kept::Not => {}
+        Kept::Saved(path) => line("saved", &path.display().to_string()),
+        Kept::Replayed(path) => line("from", &path.display().to_string()),
+        Kept::Lost(why) => line("unsaved", why),
+    }
+    if let Some(rerun) = &found.rerun {
+        line("rerun", rerun);
+    }
+    if let Some(rust) = found.rust.as_ref().filter(|_| found.steps <= LONGEST_AS_RUST) {
+        out += &format!("\n{}\n{rust}", paint.of(Ink::Dim, "// The same steps, as a test:"));
+    }
+    out.trim_end().to_owned()
+}
+
+/// The headline, the steps and the cause.
+pub(super) fn finding(chart: &str, found: &Counterexample, paint: Paint) -> String {
+    let mut out = paint.of(Ink::Bold, &headline(chart, found)) + "\n\n";
+    table(&mut out, &found.rows, paint);
+    out.push('\n');
+    cause(&mut out, &found.fault, paint);
+    out
+}
+
+fn headline(chart: &str, found: &Counterexample) -> String {
+    let what = match found.fault.blame {
+        Blame::ChartPanic => format!("the chart {chart} is at fault, not the system: its own code panicked"),
+        Blame::ChartProperty => format!("the chart {chart} is at fault, not the system: it breaks its own property"),
+        Blame::System | Blame::Misuse => format!("the system and {chart} disagree"),
+    };
+    let how = match found.kept {
+        Kept::Replayed(_) => " (a saved failure)".to_owned(),
+        _ if found.flaky.is_some() => " (flaky)".to_owned(),
+        _ if found.from > found.steps => format!(" (shrunk from {})", found.from),
+        _ => String::new(),
+    };
+    format!("{what} after {}{how}", count(found.steps as u64, "step"))
+}
+
+fn table(out: &mut String, rows: &[Row], paint: Paint) {
+    let cells = |row: &Row| match row.label.parse::<usize>() {
+        Ok(_) => (row.label.clone(), row.event.clone()),
+        Err(_) => (String::new(), format!("{:<10}{}", row.label, row.event)),
+    };
+    let widest = |width: &dyn Fn(&Row) -> usize| rows.iter().map(width).filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0);
+    let digits = widest(&|row| cells(row).0.len()).max(1) + 2;
+    let events = widest(&|row| cells(row).1.chars().count()) + 2;
+    let states = widest(&|row| row.states.chars().count());
+    for row in rows {
+        let (number, event) = cells(row);
+        let states = if states == 0 && row.states.is_empty() { String::new() } else { format!("{:<states$}   ", row.states) };
+        let line = format!("{number:>digits$}  {event:<events$} {states}");
+        let changes = if row.changes.is_empty() { String::new() } else { paint.of(Ink::Dim, &row.changes) };
+        *out += (line + &changes).trim_end();
+        out.push('\n');
+    }
+}
+
+fn cause(out: &mut String, fault: &Fault, paint: Paint) {
+    let when = if fault.at_end && fault.blame == Blame::System { ", after the last step" } else { "" };
+    *out += &format!("{}{when}\n", paint.of(Ink::Bold, &fault.headline()));
+    let sides = assertion(&fault.message);
+    for line in sides.map_or(fault.message.as_str(), |(head, ..)| head).lines() {
+        _ = writeln!(out, "  {line}");
+    }
+    if let Some((model, system)) = &fault.sides {
+        diff(out, paint, ("model", model), ("system", system));
+    } else if let Some((_, left, right)) = sides {
+        diff(out, paint, ("left", left), ("right", right));
+    }
+}

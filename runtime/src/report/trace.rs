@@ -1,0 +1,158 @@
+//! A failing script, played once more on the model to see what each step did.
+
+use crate::generate::{Kit, Model, Move, Repair, Value, canonical, How};
+use crate::run::{Extra, Script, catch};
+use crate::store::{Fixture, SavedStep};
+
+/// One line of the table in a report.
+#[derive(Default, Clone)]
+pub(crate) struct Row {
+    pub label: String,
+    pub event: String,
+    pub states: String,
+    pub changes: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub rows: Vec<Row>,
+    /// The model at the start.
+    pub start: Option<Box<dyn Model>>,
+    pub inputs: Vec<Value>,
+    /// Each move that could be drawn, its fields, and the start that it answers.
+    pub moves: Vec<(Move, Vec<Value>, Option<usize>)>,
+}
+
+/// How much of a changed field is shown.
+const WIDTH: usize = 72;
+
+/// The new text, or if it is long the part around its first change.
+fn excerpt(old: &str, new: &str) -> String {
+    let len = new.chars().count();
+    if len <= WIDTH {
+        return new.to_owned();
+    }
+    let same = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let skip = same.saturating_sub(WIDTH / 3).min(len - WIDTH);
+    let (before, after) = (if skip > 0 { "…" } else { "" }, if skip + WIDTH < len { "…" } else { "" });
+    format!("{before}{}{after}", new.chars().skip(skip).take(WIDTH).collect::<String>())
+}
+
+/// What is shown of a model.
+#[derive(Default)]
+struct Snapshot {
+    states: Vec<&'static str>,
+    fields: Vec<String>,
+}
+
+impl Snapshot {
+    fn of(kit: &Kit, model: &dyn Model) -> Self {
+        let states = model.view().scope().leaves(kit.table).map(|state| kit.table.states[state].label);
+        let mut fields = Vec::new();
+        model.context_fields(&mut |field| fields.push(canonical(field)));
+        Self { states: states.collect(), fields }
+    }
+
+    /// Moves on to the model as it is now, and says what changed.
+    fn step(&mut self, kit: &Kit, model: &dyn Model, accepted: bool, row: &mut Row) {
+        let old = std::mem::replace(self, Self::of(kit, model));
+        let only = |a: &[&str], b: &[&str]| a.iter().filter(|s| !b.contains(s)).copied().collect::<Vec<_>>().join(", ");
+        row.states = match (accepted, old.states == self.states) {
+            (false, true) => "refused".into(),
+            (true, true) => self.states.join(", "),
+            (_, false) => format!("{} → {}", only(&old.states, &self.states), only(&self.states, &old.states)),
+        };
+        let fields = kit.schema.context.iter().zip(old.fields.iter().zip(&self.fields));
+        let changed = fields.filter(|(_, (old, new))| old != new);
+        let mut notes: Vec<_> = changed.map(|(name, (old, new))| format!("{name}: {}", excerpt(old, new))).collect();
+        let (reply, effects) = model.outputs();
+        let reply = canonical(reply);
+        if let Some((_, inside)) = reply.split_once('(').filter(|_| reply != "()") {
+            notes.insert(0, format!("-> {}", excerpt("", inside.strip_suffix(')').unwrap_or(inside))));
+        }
+        notes.extend(effects.iter().map(|effect| format!("emits {}", excerpt("", &canonical(effect)))));
+        row.changes = notes.join(", ");
+    }
+}
+
+impl Trace {
+    /// If the chart's code panics, the trace ends with the step that made it.
+    pub fn new(kit: &mut Kit, script: &Script) -> Self {
+        let mut trace = Self::default();
+        trace.rows.push(Row { label: "start".into(), ..Row::default() });
+        if catch(|| trace.follow(kit, script)).is_err() {
+            kit.interrupted();
+            trace.row().states = "panicked".into();
+        }
+        trace
+    }
+
+    fn row(&mut self) -> &mut Row {
+        self.rows.last_mut().expect("the start has a row")
+    }
+
+    fn follow(&mut self, kit: &mut Kit, script: &Script) -> Option<()> {
+        let (mut model, _) = kit.begin(How::Again { choices: &script.inputs, repair: Repair::Nearest }).ok()?;
+        let (mut names, mut shown) = (kit.schema.context.iter(), Vec::new());
+        model.context_fields(&mut |field| {
+            let name = names.next().expect("each field has a name");
+            if kit.inputs().iter().any(|input| input.name == *name) {
+                self.inputs.push(field.share());
+                shown.push(format!("{name}: {}", canonical(field)));
+            }
+        });
+        self.row().event = shown.join(", ");
+        model.start(&mut Vec::new());
+        self.start = Some(model.fork());
+        let mut snapshot = Snapshot::of(kit, &*model);
+        self.row().states = snapshot.states.join(", ");
+        self.extras(kit, &mut *model, script.extra(0), &mut snapshot);
+
+        for (index, turn) in script.turns.iter().enumerate() {
+            let event = kit.case_name(turn.sent.case);
+            self.rows.push(Row { label: (index + 1).to_string(), event, ..Row::default() });
+            let how = How::Again { choices: &turn.sent.choices, repair: Repair::Nearest };
+            let sent = kit.draw(&*model, turn.sent.case, turn.sent.age, how).ok()?;
+            let (event, fields) = model.open(sent.event());
+            let starts = kit.table.events[event].service.map(|service| model.view().services[service].starts);
+            let invocation = starts.map(|starts| starts - 1 - sent.age as usize);
+            self.row().event = canonical(sent.event());
+            if let Some(invocation) = invocation.filter(|_| sent.age > 0) {
+                self.row().event += &format!(" for start {invocation}");
+            }
+            self.moves.push((sent.clone(), fields, invocation));
+            let accepted = model.send(sent.event(), sent.age, &mut Vec::new());
+            snapshot.step(kit, &*model, accepted, self.row());
+            self.extras(kit, &mut *model, turn.extra.as_deref(), &mut snapshot);
+        }
+        Some(())
+    }
+
+    fn extras(&mut self, kit: &Kit, model: &mut dyn Model, extra: Option<&Extra>, snapshot: &mut Snapshot) {
+        for value in extra.iter().flat_map(|extra| &extra.drawn).flat_map(|drawn| &drawn.value) {
+            self.rows.push(Row { label: "drew".into(), event: canonical(value), ..Row::default() });
+        }
+        for event in extra.iter().flat_map(|extra| &extra.fed) {
+            self.rows.push(Row { label: "fed".into(), event: canonical(event), ..Row::default() });
+            let accepted = model.send(&**event, 0, &mut Vec::new());
+            snapshot.step(kit, model, accepted, self.row());
+        }
+    }
+
+    /// The run as it is saved. An error names a field that cannot be.
+    pub fn fixture(&self, kit: &Kit, script: &Script) -> Result<Fixture, &'static str> {
+        let start = SavedStep::new(kit.inputs(), (&script.inputs, &self.inputs), script.extra(0))?;
+        let steps = self.moves.iter().enumerate().map(|(index, (sent, values, invocation))| {
+            let case = &kit.schema.cases[sent.case];
+            Ok(SavedStep {
+                event: kit.table.events[case.event].name.into(),
+                case: case.name.map(String::from),
+                invocation: *invocation,
+                ..SavedStep::new(case.fields, (&sent.choices, values), script.extra(index + 1))?
+            })
+        });
+        let mut fixture = Fixture::new(start, steps.collect::<Result<_, &str>>()?);
+        (fixture.chart, fixture.version) = (kit.table.id.into(), kit.table.version.map(String::from));
+        Ok(fixture)
+    }
+}

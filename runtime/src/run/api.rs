@@ -1,0 +1,197 @@
+//! What the body of a test sees.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt::Display;
+use std::panic::Location;
+use std::rc::Rc;
+
+use super::play::Play;
+use super::{Blame, Fault, catch};
+use crate::generate::{Datum, Generator, Live, Model, cast};
+use crate::machine::{Chart, Step, Storage};
+
+/// A model that follows the run only as far as [`Run::before`] asks, and the turns it has taken.
+type Lagging = (Box<dyn Model>, usize);
+
+/// One run: a source of events, and the model that has taken them.
+///
+/// A step counts as checked only when the body asks for the next one.
+pub struct Run<C: Chart> {
+    live: Live<C>,
+    pub(super) play: RefCell<Box<Play>>,
+    before: OnceCell<Lagging>,
+    lagging: Cell<Option<Lagging>>,
+    /// Whether `before` holds a model, which is cheaper to ask.
+    looked_back: Cell<bool>,
+    invocation: Option<usize>,
+}
+
+/// Wraps a body for the engine, which does not know its chart.
+pub(crate) fn harness<C: Chart>(
+    body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
+) -> impl FnMut(Box<Play>, Box<dyn Model>) -> (Box<Play>, Option<Fault>) {
+    |play, model| {
+        let mut run = Run {
+            live: *(model as Box<dyn Any>).downcast().expect("the engine hands back this chart's model"),
+            play: RefCell::new(play),
+            before: OnceCell::new(),
+            lagging: Cell::new(None),
+            looked_back: Cell::new(false),
+            invocation: None,
+        };
+        let fault = match catch(|| body(&mut run)) {
+            Ok(Ok(())) => None,
+            Ok(Err(error)) => Some(Fault::returned(error)),
+            Err(fault) => Some(fault),
+        };
+        (run.play.into_inner(), fault)
+    }
+}
+
+fn place(location: &Location<'_>) -> String {
+    format!("{}:{}", location.file(), location.line())
+}
+
+impl<C: Chart> Run<C> {
+    /// The next event to give the system, or `None` when the run is over. The model has already
+    /// taken it.
+    // Not an `Iterator`: a `for` loop would borrow the run that the body needs to read.
+    #[allow(clippy::should_implement_trait)]
+    pub fn next(&mut self) -> Option<C::Event> {
+        let play = self.play.get_mut();
+        let Some(sent) = play.next(&mut self.live) else { return None };
+        if self.looked_back.replace(false) {
+            self.lagging.set(self.before.take());
+        }
+        self.invocation = match C::TABLE.events[C::SCHEMA.cases[sent.case].event].service {
+            Some(service) => {
+                // The step itself may have started the service again.
+                let restarts = play.marks.iter().filter(|mark| {
+                    matches!(mark, crate::machine::Mark::Entered(state)
+                        if C::TABLE.states[*state].services.contains(&service))
+                });
+                let starts = self.live.model.machine().view().services[service].starts;
+                Some(starts - restarts.count() - 1 - sent.age as usize)
+            }
+            None => None,
+        };
+        Some(cast::<C::Event>(sent.event()).clone())
+    }
+
+    /// The model, after the current event.
+    pub fn model(&self) -> &C {
+        &self.live.model
+    }
+
+    /// The model before the current event. Until the first event, it is the model at the start.
+    pub fn before(&self) -> &C {
+        self.looked_back.set(true);
+        let (model, _) = self.before.get_or_init(|| self.play.borrow_mut().catch_up(self.lagging.take()));
+        model.chart().downcast_ref().expect("the engine hands back this chart's model")
+    }
+
+    /// Whether the model accepted the current event. If not, the system must refuse it too.
+    pub fn accepted(&self) -> bool {
+        self.live.step.accepted
+    }
+
+    /// The model's reply to the current event.
+    pub fn reply(&self) -> &C::Reply {
+        &self.live.step.reply
+    }
+
+    /// What the model has emitted in this step. Until the first event, what it emitted at the start.
+    pub fn effects(&self) -> &[C::Effect] {
+        &self.live.step.effects
+    }
+
+    /// Which start of its service the current event answers, counting from 0.
+    ///
+    /// The test stops with an error if the current event is not the outcome of an `invoke`.
+    #[track_caller]
+    pub fn invocation(&self) -> usize {
+        let at = Location::caller();
+        self.invocation.unwrap_or_else(|| {
+            let message = "the current event is not the outcome of an `invoke`";
+            Fault::misuse(format!("run.invocation() at {}: {message}", place(at))).raise()
+        })
+    }
+
+    /// The name of the case that the current event was drawn from, if its event declares cases.
+    pub fn case(&self) -> Option<&'static str> {
+        C::SCHEMA.cases[self.play.borrow().last?.0].name
+    }
+
+    /// How many events the run has handed out.
+    pub fn steps(&self) -> usize {
+        self.play.borrow().script.turns.len()
+    }
+
+    /// Applies to the model, at once, something that the system did by itself.
+    ///
+    /// The run fails if the model refuses it. A replay observes it again and does not send it.
+    /// [`accepted`](Self::accepted) and [`reply`](Self::reply) still speak of the event that was sent.
+    #[track_caller]
+    pub fn feed(&mut self, event: C::Event) -> Step<C> {
+        let (at, play) = (Location::caller(), self.play.get_mut());
+        let mut sent = self.live.step.clone();
+        play.feed(&mut self.live, Rc::new(event), place(at));
+        sent.effects.extend_from_slice(&self.live.step.effects);
+        std::mem::replace(&mut self.live.step, sent)
+    }
+
+    /// Draws a value in mid-step. It is shrunk, saved and replayed with the events.
+    pub fn draw<T: Datum + Clone>(&self, generator: impl Generator<T>) -> T {
+        let mut generator = Some(generator);
+        let value = self.play.borrow_mut().draw(&mut |draw| generator.take()?.once(draw));
+        cast::<T>(&*value).clone()
+    }
+
+    /// Counts this run under a label, in [`Report::labels`](crate::Report::labels).
+    pub fn label(&self, label: impl Display) {
+        let label = label.to_string();
+        let mut play = self.play.borrow_mut();
+        if play.counted {
+            play.ledger.label(label);
+        }
+    }
+
+    /// Steers the search: later runs continue from the steps that scored highest.
+    pub fn target(&self, score: impl Into<f64>) {
+        let (score, mut play) = (score.into(), self.play.borrow_mut());
+        if play.score.is_none_or(|(best, _)| score > best) && !score.is_nan() {
+            play.score = Some((score, play.script.turns.len()));
+        }
+    }
+
+    /// Fails the run, under this name, unless `holds`.
+    #[track_caller]
+    pub fn always(&self, name: &str, holds: bool) {
+        if !holds {
+            Fault::new(Blame::System, format!("always {name:?}"), Some(place(Location::caller()))).raise();
+        }
+    }
+
+    /// Fails the run, under this name, if `holds`.
+    #[track_caller]
+    pub fn never(&self, name: &str, holds: bool) {
+        if holds {
+            Fault::new(Blame::System, format!("never {name:?}"), Some(place(Location::caller()))).raise();
+        }
+    }
+
+    /// Fails the campaign unless `holds` is true at least once in some run.
+    pub fn sometimes(&self, name: &str, holds: bool) {
+        let mut play = self.play.borrow_mut();
+        if play.counted {
+            play.ledger.sometimes(name, holds);
+        }
+    }
+}
+
+impl<C: Chart> std::fmt::Debug for Run<C> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run").field("steps", &self.steps()).field("model", self.model()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! Why a run failed.
+
+/// Whose fault it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// The body panicked, returned an error or broke an oracle.
+    System,
+    /// The chart's own code panicked.
+    ChartPanic,
+    /// The model broke one of the chart's properties.
+    ChartProperty,
+    /// The test could not be played as asked. There is nothing to shrink.
+    Misuse,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Fault {
+    pub blame: Blame,
+    /// The oracle that failed, as written, or what happened if it has no name.
+    pub oracle: String,
+    pub location: Option<String>,
+    pub message: String,
+    /// `Debug` texts: the model's, then the system's.
+    pub sides: Option<(String, String)>,
+    /// Whether it came after the last step had passed.
+    pub at_end: bool,
+}
+
+impl Fault {
+    pub fn new(blame: Blame, oracle: impl Into<String>, location: Option<String>) -> Self {
+        let oracle = oracle.into();
+        Self { blame, oracle, location, message: String::new(), sides: None, at_end: false }
+    }
+
+    pub fn misuse(message: impl Into<String>) -> Self {
+        Self::new(Blame::Misuse, "", None).saying(message)
+    }
+
+    /// The body returned an error.
+    pub fn returned(error: String) -> Self {
+        Self::new(Blame::System, "the test returned an error", None).saying(error)
+    }
+
+    pub fn saying(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    /// Whether two faults are the same failure, whatever the values in them.
+    pub fn same(&self, other: &Self) -> bool {
+        // One panic is one failure, whichever line of the test led to it.
+        let panics = self.oracle.ends_with("panicked") && other.oracle.ends_with("panicked");
+        (self.blame, &self.location) == (other.blame, &other.location)
+            && (panics || self.oracle == other.oracle)
+            && (self.location.is_some() || self.opening_words() == other.opening_words())
+    }
+
+    /// With no place to go by, the words before the first value tell one error from another.
+    fn opening_words(&self) -> &str {
+        let end = self.message.find(|c: char| !c.is_alphabetic() && c != ' ');
+        &self.message[..end.unwrap_or(self.message.len())]
+    }
+
+    /// One line.
+    pub fn headline(&self) -> String {
+        match &self.location {
+            Some(location) => format!("{}, at {location}", self.oracle),
+            None => self.oracle.clone(),
+        }
+    }
+
+    /// Leaves the body, without a word from the panic hook.
+    pub fn raise(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+}

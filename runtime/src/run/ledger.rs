@@ -1,0 +1,95 @@
+//! What a campaign has seen over all its counted runs: coverage, demands, labels and the best score.
+
+use std::collections::BTreeMap;
+
+use super::coverage::Tally;
+use super::{Blame, Fault};
+use crate::generate::{Kit, Model, PropertyKind};
+
+#[derive(Clone)]
+pub(crate) struct Ledger {
+    pub tally: Tally,
+    /// Whether each of the chart's `sometimes` has held, by property.
+    held: Box<[bool]>,
+    /// The same for those that the body declares, in the order they were first seen.
+    declared: Vec<(String, bool)>,
+    /// For each label: how many runs had it, and the last that did.
+    pub labels: BTreeMap<String, (u64, u64)>,
+    pub runs: u64,
+    /// Steps handed to the system.
+    pub steps: u64,
+    /// Steps after which the body asked for another.
+    pub checked: u64,
+    pub longest: usize,
+    /// Runs whose body returned before it was told that the run was over.
+    pub left_early: u64,
+    pub best_score: Option<f64>,
+}
+
+impl Ledger {
+    pub fn new(kit: &Kit) -> Self {
+        Self {
+            tally: Tally::new(kit),
+            held: vec![false; kit.schema.properties.len()].into(),
+            declared: Vec::new(),
+            labels: BTreeMap::new(),
+            runs: 0,
+            steps: 0,
+            checked: 0,
+            longest: 0,
+            left_early: 0,
+            best_score: None,
+        }
+    }
+
+    /// Judges the chart's properties on the model as it stands.
+    pub fn check(&mut self, kit: &Kit, model: &dyn Model, counted: bool) -> Result<(), Fault> {
+        let mut index = 0;
+        each!(property in kit.schema.properties => {
+            let broken = match property.kind {
+                PropertyKind::Always if !model.holds(index) => Some("always"),
+                PropertyKind::Never if model.holds(index) => Some("never"),
+                PropertyKind::Sometimes if counted && !self.held[index] => {
+                    self.held[index] = model.holds(index);
+                    None
+                }
+                _ => None,
+            };
+            if let Some(kind) = broken {
+                let location = format!("{}:{}", kit.table.file, property.line);
+                let oracle = format!("{kind} {:?}", property.name);
+                return Err(Fault::new(Blame::ChartProperty, oracle, Some(location)));
+            }
+            index += 1;
+        });
+        Ok(())
+    }
+
+    pub fn sometimes(&mut self, name: &str, holds: bool) {
+        match self.declared.iter_mut().find(|(known, _)| known == name) {
+            Some((_, held)) => *held |= holds,
+            None => self.declared.push((name.to_owned(), holds)),
+        }
+    }
+
+    pub fn label(&mut self, label: String) {
+        let (count, last) = self.labels.entry(label).or_default();
+        *count += u64::from(std::mem::replace(last, self.runs) != self.runs);
+    }
+
+    /// The demands that no run has met, as they were written.
+    pub fn unmet(&self, kit: &Kit) -> Vec<String> {
+        let charts = kit.schema.properties.iter().zip(&self.held).filter_map(|(property, &held)| {
+            let demand = match property.kind {
+                PropertyKind::Sometimes if !held => format!("sometimes {:?}", property.name),
+                PropertyKind::Reachable(states) if states.iter().all(|&s| self.tally.states[s] == 0) => {
+                    format!("reachable {}", property.name)
+                }
+                _ => return None,
+            };
+            Some(format!("{demand}, at {}:{}", kit.table.file, property.line))
+        });
+        let declared = self.declared.iter().filter(|(_, held)| !held);
+        charts.chain(declared.map(|(name, _)| format!("sometimes {name:?}"))).collect()
+    }
+}

@@ -1,0 +1,22 @@
+//! Plays one run: hands the body its events, checks the oracles, counts coverage.
+
+mod api;
+mod coverage;
+mod fault;
+mod ledger;
+pub mod oracle;
+mod panics;
+mod play;
+mod runner;
+mod script;
+
+pub use api::Run;
+pub use coverage::{Coverage, Dimension, Item};
+
+pub(crate) use api::harness;
+pub(crate) use fault::{Blame, Fault};
+pub(crate) use ledger::Ledger;
+pub(crate) use panics::catch;
+pub(crate) use play::{Progress, Source};
+pub(crate) use runner::{Body, Played, Runner};
+pub(crate) use script::{Drawn, Extra, Replay, Script, Turn};

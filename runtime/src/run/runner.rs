@@ -1,0 +1,116 @@
+//! Calls the body, once for each run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::play::Play;
+use super::{Blame, Fault, Ledger, Replay, Script, Source, catch};
+use crate::generate::{Kit, Model};
+
+/// The user's body, wrapped so that it takes and gives back the untyped parts of its `Run`.
+pub(crate) type Body<'a> = dyn FnMut(Box<Play>, Box<dyn Model>) -> (Box<Play>, Option<Fault>) + 'a;
+
+pub(crate) struct Runner<'a> {
+    /// Lent to the body while it runs.
+    play: Option<Box<Play>>,
+    body: &'a mut Body<'a>,
+}
+
+/// How a run went.
+pub(crate) struct Played {
+    /// Ends at the failing step, if there is one.
+    pub script: Script,
+    pub fault: Option<Fault>,
+    /// Whether the body went on until it was told that the run was over.
+    pub finished: bool,
+    pub score: Option<(f64, usize)>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(kit: Kit, body: &'a mut Body<'a>) -> Self {
+        let play = Play {
+            ledger: Ledger::new(&kit),
+            kit,
+            source: Rc::new(RefCell::new(Replay::new(Script::default(), false))),
+            script: Script::default(),
+            allowance: 0,
+            counted: false,
+            marks: Vec::new(),
+            last: None,
+            fed: false,
+            in_chart: false,
+            oracle: None,
+            fault: None,
+            over: false,
+            score: None,
+        };
+        Self { play: Some(Box::new(play)), body }
+    }
+
+    fn play(&mut self) -> &mut Play {
+        self.play.as_mut().expect("no run is under way")
+    }
+
+    pub fn kit(&mut self) -> &mut Kit {
+        &mut self.play().kit
+    }
+
+    pub fn books(&self) -> (&Kit, &Ledger) {
+        let play = self.play.as_ref().expect("no run is under way");
+        (&play.kit, &play.ledger)
+    }
+
+    /// Plays a script to its end.
+    pub fn replay(&mut self, replay: Replay, counted: bool) -> Played {
+        self.run(Rc::new(RefCell::new(replay)), u64::MAX, counted)
+    }
+
+    /// Plays one run of at most `allowance` steps.
+    pub fn run(&mut self, source: Rc<RefCell<dyn Source>>, allowance: u64, counted: bool) -> Played {
+        let play = self.play();
+        (play.source, play.allowance, play.counted) = (source, allowance, counted);
+        (play.last, play.fed, play.over, play.oracle) = (None, false, false, None);
+        play.marks.clear();
+        play.kit.handles = 0;
+        play.ledger.runs += u64::from(counted);
+
+        let fault = match Self::begin(play) {
+            Ok(model) => {
+                let (mut play, fault) = (self.body)(self.play.take().expect("one run at a time"), model);
+                let fault = play.fault.take().or_else(|| Some(play.attribute(fault?)));
+                play.in_chart = false;
+                self.play = Some(play);
+                fault
+            }
+            Err(fault) => Some(fault),
+        };
+
+        let play = self.play();
+        let mut script = std::mem::take(&mut play.script);
+        script.fixed = play.source.borrow().fixed().min(script.turns.len());
+        if counted {
+            play.ledger.steps += script.turns.len() as u64;
+            play.ledger.longest = play.ledger.longest.max(script.turns.len());
+            play.ledger.left_early += u64::from(fault.is_none() && !play.over);
+            let scores = play.score.map(|(score, _)| score).into_iter().chain(play.ledger.best_score);
+            play.ledger.best_score = scores.reduce(f64::max);
+        }
+        Played { script, fault, finished: play.over, score: play.score.take() }
+    }
+
+    fn begin(play: &mut Play) -> Result<Box<dyn Model>, Fault> {
+        let begun = catch(|| {
+            let (mut model, inputs) = play.source.borrow_mut().begin(&mut play.kit)?;
+            play.script.inputs = inputs;
+            model.start(&mut play.marks);
+            Ok::<_, String>(model)
+        });
+        match begun {
+            Ok(model) => model.map_err(Fault::misuse),
+            Err(fault) => {
+                play.script.inputs.extend(play.kit.interrupted_inputs());
+                Err(Fault { blame: Blame::ChartPanic, ..fault })
+            }
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The source of a searching campaign: how long each run is, how it begins, and when to plan.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::planner::{Planner, is_cheap_to_copy};
+use super::walker::{Laps, Walker};
+use super::{Search, Written};
+use crate::generate::{Bias, Choice, How, Kit, Model, Move, Repair, Value, place};
+use crate::machine::Mark;
+use crate::run::{Played, Progress, Replay, Script, Source};
+
+/// The longest run, unless the test sets it.
+pub(crate) const LONGEST_RUN: usize = 1_000;
+/// How many steps in a row may take no transition before the run is given up.
+const PATIENCE: usize = 24;
+/// How many of those may follow the end of the chart.
+const AFTER_DONE: usize = 3;
+/// How many times the inputs are drawn before they are taken to be impossible.
+const STARTS: usize = 200;
+
+/// The options that bear on the search.
+#[derive(Clone)]
+pub(crate) struct Steering {
+    pub search: Search,
+    pub steps: Option<usize>,
+    pub refusals: bool,
+    pub swarm: Option<bool>,
+    pub prefixes: Vec<Rc<[Value]>>,
+}
+
+/// How a run begins, before the search takes over.
+enum Opening {
+    None,
+    Prefix(Written),
+    /// The way to the best `target` score.
+    Summit(Replay),
+}
+
+pub(crate) struct Searcher {
+    steering: Steering,
+    walker: Walker,
+    planner: Option<Planner>,
+    /// The moves to play next.
+    plan: VecDeque<Move>,
+    /// How many unplanned moves to make before planning or restyling.
+    stroll: usize,
+    opening: Opening,
+    fixed: usize,
+    runs: usize,
+    /// Steps played in the whole campaign.
+    steps: usize,
+    /// Model steps that planning has earned and not yet spent.
+    credit: f64,
+    /// How many steps the run should have.
+    length: usize,
+    idle: usize,
+    best: Option<(f64, Script)>,
+}
+
+/// A model with fresh inputs.
+pub(crate) fn draw_start(kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
+    let mut begin = || kit.begin(How::Fresh { echo: None, past: &[] });
+    let begun = (1..STARTS).find_map(|_| begin().ok()).map_or_else(begin, Ok);
+    begun.map_err(|why| format!("the chart cannot start: {why}"))
+}
+
+impl Searcher {
+    pub fn new(kit: &mut Kit, steering: Steering) -> Self {
+        let guided = steering.search == Search::Guided;
+        kit.bias = if guided { Bias::Pointed } else { Bias::Even };
+        Self {
+            walker: Walker::new(kit, steering.refusals),
+            planner: guided.then(|| Planner::new(kit)),
+            steering,
+            plan: VecDeque::new(),
+            stroll: 0,
+            opening: Opening::None,
+            fixed: 0,
+            runs: 0,
+            steps: 0,
+            credit: 0.0,
+            length: 0,
+            idle: 0,
+            best: None,
+        }
+    }
+
+    /// Short runs come first, since they try many starts; then long ones mix in, for deep bugs.
+    fn run_length(&self, kit: &mut Kit) -> usize {
+        match (self.steering.steps, self.runs) {
+            (Some(longest), runs) if runs % 2 == 0 => longest,
+            (Some(longest), _) => longest.min(8 + kit.rng.below(longest)),
+            (None, runs @ 0..4) => 40 << runs,
+            (None, runs) if runs % 8 == 0 => LONGEST_RUN,
+            (None, _) => 10 + kit.rng.skewed(400),
+        }
+    }
+
+    fn swarm(&self) -> bool {
+        self.steering.swarm.unwrap_or(self.planner.is_some())
+    }
+
+    /// Draws inputs until the prefix can be sent.
+    fn begin_with_prefix(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
+        let index = (self.runs - 1) % self.steering.prefixes.len();
+        let prefix = Rc::clone(&self.steering.prefixes[index]);
+        let mut begun = draw_start(kit)?;
+        for _ in 0..STARTS {
+            if begun.1.is_empty() || Written::fits(kit, &*begun.0, &prefix) {
+                break;
+            }
+            begun = draw_start(kit)?;
+        }
+        self.fixed = prefix.len();
+        self.length += prefix.len();
+        self.opening = Opening::Prefix(Written::new(prefix, format!("of prefix {}", index + 1)));
+        Ok(begun)
+    }
+
+    fn opening_move(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
+        let sent = match &mut self.opening {
+            Opening::None => return Ok(None),
+            Opening::Prefix(written) => written.next(kit, run)?,
+            Opening::Summit(replay) => replay.next(kit, run)?,
+        };
+        if sent.is_none() {
+            self.opening = Opening::None;
+        }
+        Ok(sent)
+    }
+
+    /// Whether the run has gone on doing nothing for long enough.
+    fn is_stuck(&mut self, run: &Progress<'_>) -> bool {
+        let view = run.model.view();
+        let mut moved = run.script.turns.len() == 0;
+        each!(mark in run.marks => { moved |= matches!(mark, Mark::Took(_)) });
+        self.idle = if moved || view.until_next_timer().is_some() { 0 } else { self.idle + 1 };
+        self.idle >= if view.core.done { AFTER_DONE } else { PATIENCE }
+    }
+
+    /// Looking ahead pays most while little has been seen, so what each step earns for it dwindles.
+    fn earn(&mut self) {
+        self.steps += 1;
+        self.credit += 10_000.0 / (200 + self.steps) as f64;
+    }
+
+    /// Decides how the next moves are made.
+    fn prepare(&mut self, kit: &mut Kit, run: &Progress<'_>, room: usize) {
+        let swarm = self.swarm();
+        if let Some(planner) = &mut self.planner {
+            if self.credit >= 0.0 && is_cheap_to_copy(run.model) {
+                let tries = if self.steps < 1_000 { 16 } else { 8 };
+                let (moves, spent) = planner.plan(kit, &mut self.walker, run, (tries, room, swarm));
+                self.credit -= spent as f64;
+                self.plan = moves.into();
+                if !self.plan.is_empty() {
+                    return;
+                }
+            }
+            planner.lose_trail();
+            self.credit = self.credit.min(-100.0);
+        }
+        self.walker.restyle(kit, swarm);
+        self.stroll = 8 + kit.rng.skewed(128);
+    }
+
+    fn searched_move(&mut self, kit: &mut Kit, run: &Progress<'_>, here: u64) -> Option<Move> {
+        let taken = run.script.turns.len();
+        if taken >= self.length || self.is_stuck(run) {
+            return None;
+        }
+        if run.fed {
+            self.plan.clear();
+        }
+        if self.stroll == 0 && self.plan.is_empty() {
+            self.prepare(kit, run, self.length - taken);
+        }
+        if self.stroll > 0 {
+            self.stroll -= 1;
+            return self.walker.choose(kit, run.model, here);
+        }
+        let planned = self.plan.pop_front()?;
+        if planned.event.is_some() {
+            return Some(planned);
+        }
+        // Its generator panicked on a copy of the model, and will again.
+        kit.again(run.model, &planned, Repair::Nearest, self.steering.refusals).ok()
+    }
+}
+
+impl Source for Searcher {
+    fn passed(&mut self, played: Played) {
+        if let Some((score, steps)) = played.score
+            && self.best.as_ref().is_none_or(|(best, script)| {
+                score > *best || score == *best && steps <= script.turns.len()
+            })
+        {
+            let mut script = played.script;
+            script.turns.truncate(steps.max(script.fixed));
+            self.best = Some((score, script));
+        }
+    }
+
+    fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
+        self.length = self.run_length(kit);
+        self.runs += 1;
+        (self.stroll, self.idle, self.fixed, self.opening) = (0, 0, 0, Opening::None);
+        self.plan.clear();
+        self.walker.rewind(0);
+        self.walker.laps = Laps::default();
+        if let Some(planner) = &mut self.planner {
+            planner.lose_trail();
+        }
+        if let Some((_, best)) = self.best.as_ref().filter(|_| kit.rng.chance(70)) {
+            // Steps back now and then, in case the best is a dead end, and drops a stretch now and
+            // then, in case the way there is too long to leave room.
+            let mut turns = best.turns.clone();
+            let free = turns.len() - best.fixed;
+            turns.truncate(turns.len() - kit.rng.skewed(free + 1) * usize::from(kit.rng.chance(30)));
+            if kit.rng.chance(30) {
+                let from = best.fixed + kit.rng.below(turns.len() - best.fixed);
+                turns.drain(from..from + kit.rng.skewed(turns.len() - from));
+            }
+            let longest = self.steering.steps.unwrap_or(LONGEST_RUN) + best.fixed;
+            self.length = longest.min(turns.len() + 4 + kit.rng.skewed(32));
+            self.fixed = best.fixed;
+            let mut replay = Replay::new(best.with_turns(turns), self.steering.refusals);
+            let begun = replay.begin(kit);
+            self.opening = Opening::Summit(replay);
+            return begun;
+        }
+        if self.steering.prefixes.is_empty() { draw_start(kit) } else { self.begin_with_prefix(kit) }
+    }
+
+    fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
+        let here = place(run.model.view());
+        if let Some(planner) = &mut self.planner {
+            planner.count(run.marks);
+        }
+        let sent = match self.opening_move(kit, run) {
+            Ok(None) => self.searched_move(kit, run, here),
+            Ok(opening) => opening,
+            Err(why) => return Err(why),
+        };
+        if let Some(sent) = &sent {
+            self.earn();
+            self.walker.record(here, Rc::clone(sent));
+        }
+        Ok(sent)
+    }
+
+    fn recorded(&self, nth: usize) -> Option<(Option<Choice>, Repair)> {
+        match &self.opening {
+            Opening::Summit(replay) => replay.recorded(nth),
+            _ => None,
+        }
+    }
+
+    fn fixed(&self) -> usize {
+        self.fixed
+    }
+}

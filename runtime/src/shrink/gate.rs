@@ -1,0 +1,260 @@
+//! The one way by which a candidate becomes the best failure so far.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use super::{Budget, Shrunk};
+use crate::generate::{Choice, Kit, Model, Rejection, Repair, Sketch, Summary, mix};
+use crate::machine::Mark;
+use crate::run::{Blame, Extra, Fault, Replay, Runner, Script, Turn, catch};
+
+pub(super) struct Gate<'r, 'b> {
+    runner: &'r mut Runner<'b>,
+    pub best: Script,
+    /// Goes up whenever `best` changes.
+    pub version: u64,
+    fault: Fault,
+    pub refusals: bool,
+    /// The keys of scripts that the system is known to get through.
+    passed: HashSet<u64>,
+    others: Vec<(Fault, Script)>,
+    budget: Budget,
+    started: Instant,
+    spent: u64,
+    cut_short: bool,
+    /// Whether the last run could not be played, as when a `run.draw` has no simpler value to give.
+    pub misused: bool,
+}
+
+/// A candidate as the model plays it.
+#[derive(Default)]
+pub(super) struct Rehearsal {
+    /// Without the turns that could not be sent.
+    pub script: Script,
+    /// What each turn did: its case, and the transitions taken.
+    pub acts: Vec<u64>,
+    /// If asked for: the model at the start and after each turn.
+    pub models: Vec<Summary>,
+    /// Whether a strategy had no simpler value to give.
+    pub exhausted: bool,
+}
+
+/// Hashes what a step did, leaving out its values.
+pub(super) fn act(case: usize, marks: &[Mark]) -> u64 {
+    let mut hash = case as u64;
+    each!(mark in marks => {
+        if let Mark::Took(transition) = mark {
+            hash = mix(hash, *transition as u64);
+        }
+    });
+    hash
+}
+
+fn key(script: &Script) -> u64 {
+    script.turns.iter().fold(script.opening_key(), |key, turn| turn.key_after(key))
+}
+
+/// Smaller is simpler: fewer steps, then values nearer their origins.
+fn size(script: &Script) -> (usize, u128) {
+    let extras = (0..=script.turns.len()).filter_map(|step| script.extra(step));
+    let drawn = extras.flat_map(|extra| &extra.drawn).map(|drawn| &drawn.choice);
+    let sent = script.turns.iter().flat_map(|turn| &turn.sent.choices);
+    let distances = script.inputs.iter().chain(sent).chain(drawn).map(|choice| match *choice {
+        Choice::Int { value, lo, hi } => value.abs_diff(Choice::origin(lo, hi)),
+        Choice::Pick { index, .. } => index as u128,
+        Choice::Handle(number) => number.into(),
+        Choice::Grown(_) | Choice::Given(_) | Choice::Named(_) => 0,
+    });
+    (script.turns.len(), distances.fold(0, u128::saturating_add))
+}
+
+impl<'r, 'b> Gate<'r, 'b> {
+    pub fn new(
+        runner: &'r mut Runner<'b>,
+        best: Script,
+        fault: Fault,
+        refusals: bool,
+        budget: Budget,
+    ) -> Self {
+        let mut gate = Self {
+            runner,
+            best: Script::default(),
+            version: 0,
+            fault,
+            refusals,
+            passed: HashSet::new(),
+            others: Vec::new(),
+            budget,
+            started: Instant::now(),
+            spent: 0,
+            cut_short: false,
+            misused: false,
+        };
+        gate.note_passed(&best, false);
+        gate.best = best;
+        gate
+    }
+
+    pub fn finish(self, from: usize) -> Shrunk {
+        let Self { best: script, fault, spent: steps_spent, cut_short, others, .. } = self;
+        Shrunk { script, fault, from, steps_spent, cut_short, flaky: None, others }
+    }
+
+    pub fn kit(&mut self) -> &mut Kit {
+        self.runner.kit()
+    }
+
+    pub fn len(&self) -> usize {
+        self.best.turns.len()
+    }
+
+    /// One past the last turn that may be taken out. The failing step stays.
+    pub fn removable(&self) -> usize {
+        self.len() - usize::from(!self.fault.at_end && self.len() > 0)
+    }
+
+    pub fn is_spent(&mut self) -> bool {
+        self.cut_short |= self.spent >= self.budget.steps || self.started.elapsed() >= self.budget.time;
+        self.cut_short
+    }
+
+    /// The best script, with the model after each turn.
+    pub fn survey(&mut self) -> Rehearsal {
+        let mut survey = self.rehearse(&self.best.clone(), Repair::Nearest, true).unwrap_or_default();
+        // A turn that makes the chart panic leaves no model behind.
+        survey.models.resize(self.len() + 1, Summary::default());
+        survey.acts.resize(self.len(), 0);
+        survey
+    }
+
+    /// The model after the first `turns` of the best script.
+    pub fn model_after(&mut self, turns: usize) -> Option<Box<dyn Model>> {
+        let (best, kit) = (&self.best, self.runner.kit());
+        let model = catch(|| {
+            let (mut model, _) = best.begin(kit, Repair::Nearest).ok()?;
+            for turn in &best.turns[..turns] {
+                turn.apply(&mut *model, &mut Vec::new());
+            }
+            Some(model)
+        });
+        model.ok().flatten()
+    }
+
+    /// Plays a candidate on the model alone.
+    pub fn rehearse(&mut self, candidate: &Script, repair: Repair, watch: bool) -> Option<Rehearsal> {
+        if self.is_spent() {
+            return None;
+        }
+        let (kit, refusals) = (self.runner.kit(), self.refusals);
+        let mut out = Rehearsal { script: candidate.with_turns(Vec::new()), ..Rehearsal::default() };
+        let played = catch(|| {
+            let (mut sketch, mut marks) = (Sketch::default(), Vec::new());
+            let begun = candidate.begin(kit, Repair::Nearest);
+            out.exhausted = matches!(begun, Err(Rejection::Exhausted));
+            let (mut model, inputs) = begun.ok()?;
+            out.script.inputs = inputs;
+            out.models.extend(watch.then(|| sketch.read(&*model)));
+            for (index, turn) in candidate.turns.iter().enumerate() {
+                let sent = match kit.again(&*model, &turn.sent, repair, refusals) {
+                    Ok(sent) => sent,
+                    Err(_) if index < candidate.fixed => return None,
+                    Err(why) => {
+                        out.exhausted |= why == Rejection::Exhausted;
+                        continue;
+                    }
+                };
+                out.script.turns.push(Turn { sent: sent.clone(), extra: turn.extra.clone() });
+                marks.clear();
+                model.send(sent.event(), sent.age, &mut marks);
+                Extra::feed(&turn.extra, &mut *model, &mut marks);
+                out.acts.push(act(sent.case, &marks));
+                out.models.extend(watch.then(|| sketch.read(&*model)));
+            }
+            Some(())
+        });
+        match played {
+            Ok(valid) => valid?,
+            Err(_) => {
+                out.script.turns.extend(kit.interrupted().map(Turn::new));
+                (self.fault.blame == Blame::ChartPanic).then_some(())?;
+            }
+        }
+        Some(out)
+    }
+
+    /// Tries these turns after the same start. Turns that can no longer be sent are left out.
+    pub fn try_turns(&mut self, turns: Vec<Turn>) -> bool {
+        self.try_script(&self.best.with_turns(turns), Repair::Reject)
+    }
+
+    pub fn try_script(&mut self, candidate: &Script, repair: Repair) -> bool {
+        self.rehearse(candidate, repair, false).is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
+    }
+
+    /// Tries a rehearsed script, if it is smaller than the best.
+    pub fn try_smaller(&mut self, script: Script) -> bool {
+        size(&script) < size(&self.best) && self.try_rehearsed(script)
+    }
+
+    /// Whether the system has yet to be seen getting through a rehearsed script.
+    pub fn is_untried(&self, script: &Script) -> bool {
+        !self.passed.contains(&key(script))
+    }
+
+    /// Tries a rehearsed script that the caller knows to be simpler.
+    pub fn try_rehearsed(&mut self, script: Script) -> bool {
+        let wanted = key(&script);
+        if wanted == key(&self.best) {
+            // The same values, perhaps reached by another recipe.
+            self.best = script;
+            return true;
+        }
+        if self.passed.contains(&wanted) || self.is_spent() {
+            return false;
+        }
+        let Some((script, fault)) = self.play(script) else {
+            self.passed.insert(wanted);
+            return false;
+        };
+        (self.best, self.fault) = (script, fault);
+        self.version += 1;
+        true
+    }
+
+    /// Whether the best script fails once more. With no budget to ask, it is taken to.
+    pub fn reproduces(&mut self) -> bool {
+        self.is_spent() || self.play(self.best.clone()).is_some()
+    }
+
+    /// The run and its fault, if that is the failure being shrunk.
+    fn play(&mut self, script: Script) -> Option<(Script, Fault)> {
+        let played = self.runner.replay(Replay::new(script, self.refusals), false);
+        self.spent += played.script.turns.len().max(1) as u64;
+        self.note_passed(&played.script, played.fault.is_none());
+        self.misused = played.fault.as_ref().is_some_and(|fault| fault.blame == Blame::Misuse);
+        let fault = played.fault.filter(|_| !self.misused)?;
+        if fault.same(&self.fault) {
+            return Some((played.script, fault));
+        }
+        match self.others.iter_mut().find(|(known, _)| known.same(&fault)) {
+            Some(known) if played.script.turns.len() < known.1.turns.len() => *known = (fault, played.script),
+            Some(_) => {}
+            None => self.others.push((fault, played.script)),
+        }
+        None
+    }
+
+    /// The system got through every proper prefix of a script, and through all of it if `whole`.
+    fn note_passed(&mut self, script: &Script, whole: bool) {
+        // A check made after the last step may fail for a prefix although it holds for the whole.
+        if self.fault.at_end {
+            return;
+        }
+        let mut key = script.opening_key();
+        for turn in &script.turns {
+            self.passed.insert(key);
+            key = turn.key_after(key);
+        }
+        self.passed.extend(whole.then_some(key));
+    }
+}

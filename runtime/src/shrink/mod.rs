@@ -1,0 +1,89 @@
+//! Makes a failing run as short and as simple as it can, for few steps of the system.
+//!
+//! The passes only propose scripts. Each goes through the [`gate`], which rehearses it on the model,
+//! and spends the system's steps on it only if it is valid, smaller and not known to pass.
+
+mod gate;
+mod rewrite;
+mod steps;
+mod values;
+
+use std::time::Duration;
+
+use crate::run::{Fault, Replay, Runner, Script};
+use gate::Gate;
+
+/// How many times a failure that did not come back is replayed, to say how often it does.
+const RETRIES: usize = 10;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub steps: u64,
+    pub time: Duration,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { steps: 500_000, time: Duration::from_secs(60) }
+    }
+}
+
+pub(crate) struct Shrunk {
+    pub script: Script,
+    pub fault: Fault,
+    /// How many steps the failure had when it was found.
+    pub from: usize,
+    pub steps_spent: u64,
+    pub cut_short: bool,
+    /// For a failure that does not always come back: how many replays failed, and of how many.
+    pub flaky: Option<(usize, usize)>,
+    /// The other failures met on the way, each with its shortest script.
+    pub others: Vec<(Fault, Script)>,
+}
+
+impl Shrunk {
+    /// A failure that is reported as it stands.
+    pub fn untouched(script: Script, fault: Fault) -> Self {
+        let from = script.turns.len();
+        Self { script, fault, from, steps_spent: 0, cut_short: false, flaky: None, others: Vec::new() }
+    }
+}
+
+pub(crate) fn shrink(
+    runner: &mut Runner<'_>,
+    script: Script,
+    fault: Fault,
+    refusals: bool,
+    budget: Budget,
+) -> Shrunk {
+    let mut gate = Gate::new(runner, script.clone(), fault.clone(), refusals, budget);
+    // A shorter failure proves that it comes back, so the whole run is repeated only without one.
+    let mut steady = steps::tails(&mut gate) || gate.reproduces();
+    if steady {
+        minimise(&mut gate);
+        steady = gate.reproduces();
+    }
+    let mut shrunk = gate.finish(script.turns.len());
+    if !steady {
+        let mut replay = || runner.replay(Replay::new(script.clone(), refusals), false).fault;
+        let failed = (0..RETRIES).filter(|_| replay().is_some_and(|again| again.same(&fault))).count();
+        shrunk = Shrunk { flaky: Some((failed, RETRIES)), script, fault, ..shrunk };
+    }
+    shrunk
+}
+
+/// Cheap passes repeat until they stall; a costly one runs only then.
+fn minimise(gate: &mut Gate<'_, '_>) {
+    steps::idle(gate);
+    steps::whole_cases(gate);
+    values::wholesale(gate);
+    loop {
+        while steps::stretches(gate) {}
+        values::wholesale(gate);
+        let version = gate.version;
+        values::one_by_one(gate);
+        if gate.is_spent() || gate.version == version && !rewrite::shorten(gate) {
+            return values::renumber_handles(gate);
+        }
+    }
+}

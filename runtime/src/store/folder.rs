@@ -1,0 +1,77 @@
+//! One test's saved failures on disk. Nothing here changes or deletes a file.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Fixture;
+use crate::generate::mix_text;
+
+pub(crate) struct Folder(PathBuf);
+
+/// A name as one path component that no other name gives.
+fn component(name: &str) -> String {
+    let escape = |c: char| match c {
+        _ if c.is_alphanumeric() || c == '_' || c == '-' => c.to_string(),
+        _ => c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect(),
+    };
+    let parts = name.split("::").map(|part| if part.is_empty() { "%".into() } else { part.chars().map(escape).collect() });
+    parts.collect::<Vec<String>>().join(".")
+}
+
+/// An error says what is wrong and what to do.
+pub(crate) fn read(path: &Path) -> Result<Fixture, String> {
+    let text = std::fs::read_to_string(path);
+    Fixture::parse(&text.map_err(|error| format!("{error}. It must be a readable file of UTF-8 text"))?)
+}
+
+impl Folder {
+    pub fn new(root: &Path, target: &str, test: &str) -> Self {
+        Self(root.join(component(target)).join(component(test)))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The saved failures, by name.
+    pub fn files(&self) -> io::Result<Vec<PathBuf>> {
+        let entries = match std::fs::read_dir(&self.0) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                return Ok(Vec::new());
+            }
+            entries => entries?,
+        };
+        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        files.retain(|path| {
+            let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            !hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        });
+        files.sort();
+        Ok(files)
+    }
+
+    /// Writes the file whole or not at all, under a name that no other run has.
+    pub fn save(&self, fixture: &Fixture) -> io::Result<PathBuf> {
+        std::fs::create_dir_all(&self.0)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(&self.0)?;
+        file.write_all(fixture.text().as_bytes())?;
+        file.as_file().sync_all()?;
+
+        let run = fixture.run_text();
+        let mut hash = mix_text(&run) >> 16;
+        loop {
+            let path = self.0.join(format!("{hash:012x}.json"));
+            match file.persist_noclobber(&path) {
+                Ok(_) => return Ok(path),
+                Err(refused) if refused.error.kind() != io::ErrorKind::AlreadyExists => return Err(refused.error),
+                Err(_) if read(&path).is_ok_and(|there| there.chart == fixture.chart && there.run_text() == run) => {
+                    return Ok(path);
+                }
+                Err(refused) => (file, hash) = (refused.file, hash + 1),
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The JSON of a saved failure. It names events and holds values, so it outlives changes of weights,
+//! of generators, and of the search itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::generate::{Choice, Codec, Datum, Field, Grown, Value, canonical};
+use crate::run::Extra;
+
+const FORMAT: u64 = 1;
+
+#[derive(Serialize, Deserialize, Default, PartialEq, Debug, Clone)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Fixture {
+    format: u64,
+    pub chart: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The test target and the test's path, which together name the folder.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub target: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub test: String,
+    /// For people to read, like `seed`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub failure: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    pub start: SavedStep,
+    pub steps: Vec<SavedStep>,
+}
+
+/// A step, or with no event the start.
+#[derive(Serialize, Deserialize, Default, PartialEq, Debug, Clone)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedStep {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub event: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<usize>,
+    /// The fields that serde can carry.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, Json>,
+    /// The other fields.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub recipes: BTreeMap<String, Recipe>,
+    /// What the body got from `run.draw`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub draws: Vec<Recipe>,
+    /// What the body fed, for people to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fed: Vec<String>,
+}
+
+/// How a value was drawn, and its `Debug` text. Wide numbers are text, which no JSON tool rounds.
+#[derive(Serialize, Deserialize, PartialEq, Debug, Clone)]
+#[serde(tag = "from", rename_all = "lowercase", deny_unknown_fields)]
+pub(crate) enum Recipe {
+    Range { debug: String, number: String },
+    Pick { debug: String },
+    /// In `turns`, `s` simplifies and `c` complicates.
+    Strategy { debug: String, seed: String, turns: String },
+    Fresh { number: u32 },
+}
+
+impl Recipe {
+    fn new(choice: &Choice, value: &dyn Datum) -> Option<Self> {
+        let debug = canonical(value);
+        Some(match choice {
+            Choice::Int { value, .. } => Self::Range { debug, number: value.to_string() },
+            Choice::Pick { .. } | Choice::Named(_) => Self::Pick { debug },
+            Choice::Grown(grown) => {
+                let turns = grown.turns.iter().map(|&simplify| if simplify { 's' } else { 'c' }).collect();
+                Self::Strategy { debug, seed: grown.seed.to_string(), turns }
+            }
+            Choice::Handle(number) => Self::Fresh { number: *number },
+            Choice::Given(_) => return None,
+        })
+    }
+
+    pub fn choice(&self) -> Result<Choice, String> {
+        let number = |text: &str| format!("{text:?} is not a whole number");
+        Ok(match self {
+            Self::Range { number: text, .. } => Choice::int(text.parse().map_err(|_| number(text))?),
+            Self::Pick { debug } => Choice::Named(debug.as_str().into()),
+            Self::Strategy { debug, seed, turns } => {
+                let turns = turns.chars().map(|turn| turn == 's').collect();
+                let grown = Grown::new(seed.parse().map_err(|_| number(seed))?, turns);
+                Choice::Grown(Grown { expected: Some(debug.clone()), ..grown }.into())
+            }
+            Self::Fresh { number } => Choice::Handle(*number),
+        })
+    }
+}
+
+/// A value as JSON, if it comes back from the text of that JSON unchanged.
+pub(crate) fn to_json(codec: Codec, value: &dyn Datum) -> Option<Json> {
+    let (save, load) = codec.serde?;
+    let json = save(value)?;
+    let back = load(serde_json::from_str(&json.to_string()).ok()?).ok()?;
+    (codec.same(value, &*back) && canonical(value) == canonical(&back)).then_some(json)
+}
+
+impl SavedStep {
+    /// An error names a field that can be saved neither way.
+    pub fn new(
+        fields: &[Field],
+        (choices, values): (&[Choice], &[Value]),
+        extra: Option<&Extra>,
+    ) -> Result<Self, &'static str> {
+        let mut step = Self::default();
+        for ((field, choice), value) in fields.iter().zip(choices).zip(values) {
+            if let Some(json) = to_json((field.codec)(), &**value) {
+                step.values.insert(field.name.into(), json);
+            } else {
+                step.recipes.insert(field.name.into(), Recipe::new(choice, &**value).ok_or(field.name)?);
+            }
+        }
+        for drawn in extra.iter().flat_map(|extra| &extra.drawn) {
+            let recipe = drawn.value.as_ref().and_then(|value| Recipe::new(&drawn.choice, &**value));
+            step.draws.push(recipe.ok_or("run.draw")?);
+        }
+        step.fed = extra.iter().flat_map(|extra| &extra.fed).map(|event| canonical(event)).collect();
+        Ok(step)
+    }
+
+    /// The choices that give these fields their saved values.
+    pub fn choices(&self, fields: &[Field]) -> Result<Vec<Choice>, String> {
+        let mut names = self.values.keys().chain(self.recipes.keys());
+        if let Some(name) = names.find(|name| fields.iter().all(|field| field.name != *name)) {
+            return Err(format!("the chart has no field `{name}` there"));
+        }
+        let choice = |field: &Field| match (self.values.get(field.name), self.recipes.get(field.name)) {
+            (Some(json), _) => {
+                let (_, load) = (field.codec)().serde.ok_or("its type cannot be deserialized")?;
+                load(json.clone()).map(Choice::Given).map_err(|error| error.to_string())
+            }
+            (None, Some(recipe)) => recipe.choice(),
+            (None, None) => Err("it is not in the file".into()),
+        };
+        let named = |field| choice(field).map_err(|why| format!("the field `{}` has no value: {why}", field.name));
+        fields.iter().map(named).collect()
+    }
+}
+
+impl Fixture {
+    pub fn new(start: SavedStep, steps: Vec<SavedStep>) -> Self {
+        Self { format: FORMAT, start, steps, ..Self::default() }
+    }
+
+    /// An error says what is wrong and what to do.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let damaged = |error: serde_json::Error| {
+            let what = if error.is_eof() { "it is cut short" } else { "it is not a saved failure" };
+            format!("{what} ({error}). Restore it from version control, mend it, or delete it")
+        };
+        match serde_json::from_str::<Header>(text).map_err(damaged)?.format {
+            FORMAT => serde_json::from_str(text).map_err(damaged),
+            format => Err(format!(
+                "it is in format {format}, and this chartcheck reads format {FORMAT}. Upgrade chartcheck"
+            )),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a fixture has only text keys") + "\n"
+    }
+
+    /// The start and the steps: what makes two saved failures the same.
+    pub fn run_text(&self) -> String {
+        serde_json::to_string(&(&self.start, &self.steps)).expect("a fixture has only text keys")
+    }
+}

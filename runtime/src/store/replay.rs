@@ -1,0 +1,81 @@
+//! Plays a saved failure, and says where it no longer fits the chart.
+
+use super::{Fixture, SavedStep};
+use crate::generate::{Choice, How, Kit, Model, Move, MoveData, Rejection, Repair};
+use crate::run::{Progress, Source};
+
+pub(crate) struct SavedRun {
+    fixture: Fixture,
+    refusals: bool,
+    next: usize,
+    /// For the current step's `run.draw`s.
+    draws: Vec<Choice>,
+}
+
+impl SavedRun {
+    pub fn new(fixture: Fixture, refusals: bool) -> Self {
+        Self { fixture, refusals, next: 0, draws: Vec::new() }
+    }
+
+    fn send(&self, kit: &mut Kit, model: &dyn Model, step: &SavedStep) -> Result<Move, String> {
+        let event = kit.table.events.iter().position(|def| def.name == step.event);
+        let event = event.ok_or("the chart has no such event")?;
+        let age = match (kit.table.events[event].service, step.invocation) {
+            (Some(service), Some(invocation)) => {
+                let later = model.view().services[service].starts.checked_sub(invocation.saturating_add(1));
+                later.and_then(|age| u32::try_from(age).ok()).ok_or(Rejection::NoStart.to_string())?
+            }
+            _ => 0,
+        };
+        // Its own case is asked first, but any other that could draw it will do.
+        let cases = kit.schema.cases;
+        let mut candidates: Vec<usize> = (0..cases.len()).filter(|&case| cases[case].event == event).collect();
+        candidates.sort_by_key(|&case| cases[case].name != step.case.as_deref());
+        let mut first_error = None;
+        for case in candidates {
+            let request = MoveData::request(case, age, step.choices(cases[case].fields)?);
+            match kit.again(model, &request, Repair::Reject, self.refusals) {
+                Ok(sent) => return Ok(sent),
+                Err(why) => _ = first_error.get_or_insert(why),
+            }
+        }
+        Err(first_error.unwrap_or(Rejection::NotGenerated).to_string())
+    }
+}
+
+fn draws(step: &SavedStep) -> Result<Vec<Choice>, String> {
+    step.draws.iter().map(|recipe| recipe.choice()).collect()
+}
+
+impl Source for SavedRun {
+    fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
+        let (saved, table) = (&self.fixture, kit.table);
+        if saved.chart != table.id {
+            return Err(format!("it was saved for the chart `{}`, not `{}`", saved.chart, table.id));
+        }
+        if saved.version.is_some() && saved.version.as_deref() != table.version {
+            let (then, now) = (saved.version.as_deref().unwrap_or_default(), table.version.unwrap_or("none"));
+            return Err(format!("it was saved for version {then} of the chart, whose version is now {now}"));
+        }
+        let mut begin = || {
+            self.draws = draws(&saved.start)?;
+            let choices = saved.start.choices(kit.inputs())?;
+            kit.begin(How::Again { choices: &choices, repair: Repair::Reject }).map_err(|why| why.to_string())
+        };
+        self.next = 0;
+        begin().map_err(|why| format!("its start is not possible: {why}"))
+    }
+
+    fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
+        let Some(step) = self.fixture.steps.get(self.next) else { return Ok(None) };
+        self.next += 1;
+        let stale = |why| format!("step {} ({}) cannot be sent: {why}", self.next, step.event);
+        let (sent, draws) = (self.send(kit, run.model, step).map_err(stale)?, draws(step).map_err(stale)?);
+        self.draws = draws;
+        Ok(Some(sent))
+    }
+
+    fn recorded(&self, nth: usize) -> Option<(Option<Choice>, Repair)> {
+        Some((self.draws.get(nth).cloned(), Repair::Reject))
+    }
+}
