@@ -125,7 +125,9 @@ pub(crate) enum Kind {
     Plain,
     Parallel,
     Final,
-    History { deep: bool },
+    History {
+        deep: bool,
+    },
 }
 
 /// One copy of a repeated region.
@@ -272,14 +274,26 @@ impl State {
 
     /// With the index of a repeated region.
     pub fn full_name(&self) -> String {
-        self.repeat.as_ref().map_or_else(|| self.name.clone(), |repeat| format!("{}[{}]", self.name, repeat.index))
+        self.repeat
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |repeat| format!("{}[{}]", self.name, repeat.index))
     }
 }
 
 impl Event {
     pub fn new(variant: Variant, origin: Origin) -> Self {
         let (cases, allowed) = (Vec::new(), Vec::new());
-        Self { variant, origin, weight: None, when: None, reply: None, refusal: None, cases, service: None, allowed }
+        Self {
+            variant,
+            origin,
+            weight: None,
+            when: None,
+            reply: None,
+            refusal: None,
+            cases,
+            service: None,
+            allowed,
+        }
     }
 }
 
@@ -343,7 +357,8 @@ impl Chart {
     pub fn behaviour(&self) -> impl Iterator<Item = &TokenStream> {
         let states = self.states.iter().flat_map(|state| state.entry.iter().chain(&state.exit));
         let transitions = self.transitions.iter().flat_map(|t| t.guard.iter().chain(&t.action));
-        let events = self.events.items.iter().flat_map(|event| event.when.iter().chain(&event.refusal));
+        let events =
+            self.events.items.iter().flat_map(|event| event.when.iter().chain(&event.refusal));
         let timers = self.timers.iter().filter_map(|timer| match &timer.delay {
             Delay::Fixed(_) => None,
             Delay::Computed(code) | Delay::Deadline(code) => Some(code),

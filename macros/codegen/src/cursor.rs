@@ -78,7 +78,9 @@ impl Cursor {
     }
 
     pub fn ident(&mut self, what: &str) -> Parsed<Ident> {
-        let Some(TokenTree::Ident(ident)) = self.rest().first().cloned() else { return self.expected(what) };
+        let Some(TokenTree::Ident(ident)) = self.rest().first().cloned() else {
+            return self.expected(what);
+        };
         self.at += 1;
         Ok(ident)
     }
@@ -86,7 +88,9 @@ impl Cursor {
     /// An identifier that generated code will declare.
     pub fn name(&mut self, what: &str) -> Parsed<Ident> {
         let ident = self.ident(what)?;
-        syn::parse2(quote!(#ident)).or_else(|_| error(ident.span(), format!("expected {what}, found the keyword `{ident}`")))
+        syn::parse2(quote!(#ident)).or_else(|_| {
+            error(ident.span(), format!("expected {what}, found the keyword `{ident}`"))
+        })
     }
 
     pub fn string(&mut self, what: &str) -> Parsed<syn::LitStr> {
@@ -97,7 +101,9 @@ impl Cursor {
     }
 
     pub fn group(&mut self, delimiter: Delimiter) -> Option<Group> {
-        let TokenTree::Group(group) = self.rest().first().filter(|token| is_group(token, delimiter))?.clone() else {
+        let TokenTree::Group(group) =
+            self.rest().first().filter(|token| is_group(token, delimiter))?.clone()
+        else {
             return None;
         };
         self.at += 1;
@@ -125,25 +131,32 @@ impl Cursor {
         while self.sees("#") {
             let from = self.at;
             self.at += 1;
-            let Some(group) = self.group(Delimiter::Bracket) else { return self.expected("`[` after `#`") };
+            let Some(group) = self.group(Delimiter::Bracket) else {
+                return self.expected("`[` after `#`");
+            };
             let mut inside = Self::inside(&group);
             let name = inside.ident("the name of an attribute")?;
             inside.eat("=");
-            let arguments = inside.group(Delimiter::Parenthesis).map_or_else(|| stream(inside.rest()), |group| group.stream());
+            let arguments = inside
+                .group(Delimiter::Parenthesis)
+                .map_or_else(|| stream(inside.rest()), |group| group.stream());
             attributes.push(Attribute { name, arguments, whole: self.since(from) });
         }
         Ok(attributes)
     }
 
     fn stops_at(&self, at: usize, stops: &[&str]) -> bool {
-        let is_keyword = !matches!(self.tokens[at], TokenTree::Ident(_)) || !is_qualified(&self.tokens, at);
+        let is_keyword =
+            !matches!(self.tokens[at], TokenTree::Ident(_)) || !is_qualified(&self.tokens, at);
         is_keyword && stops.iter().any(|stop| self.sees_at(at, stop))
     }
 
     /// The tokens up to the first of `stops`, or to the end.
     pub fn until(&mut self, stops: &[&str]) -> TokenStream {
         let from = self.at;
-        self.at = (from..self.tokens.len()).find(|&at| self.stops_at(at, stops)).unwrap_or(self.tokens.len());
+        self.at = (from..self.tokens.len())
+            .find(|&at| self.stops_at(at, stops))
+            .unwrap_or(self.tokens.len());
         self.since(from)
     }
 
@@ -155,18 +168,26 @@ impl Cursor {
 
     /// The tokens up to the first of `stops` that ends a whole `T`: the comma of `Map<K, V>` or of
     /// `|a, b|` does not. If none does, they are half typed, and end at the first.
-    pub fn whole<T: syn::parse::Parse>(&mut self, what: &str, stops: &[&str]) -> Parsed<TokenStream> {
+    pub fn whole<T: syn::parse::Parse>(
+        &mut self,
+        what: &str,
+        stops: &[&str],
+    ) -> Parsed<TokenStream> {
         const MOST_TRIES: usize = 32;
         let from = self.at;
-        let ends = (from..self.tokens.len()).filter(|&at| self.stops_at(at, stops) && !self.continues_an_if(from, at));
+        let ends = (from..self.tokens.len())
+            .filter(|&at| self.stops_at(at, stops) && !self.continues_an_if(from, at));
         let ends: Vec<usize> = ends.chain([self.tokens.len()]).take(MOST_TRIES).collect();
-        let parses = |&end: &usize| end == from + 1 || syn::parse2::<T>(stream(&self.tokens[from..end])).is_ok();
+        let parses = |&end: &usize| {
+            end == from + 1 || syn::parse2::<T>(stream(&self.tokens[from..end])).is_ok()
+        };
         self.at = ends.iter().copied().find(parses).unwrap_or(ends[0]);
         if self.at == from { self.expected(what) } else { Ok(self.since(from)) }
     }
 
     fn continues_an_if(&self, from: usize, at: usize) -> bool {
-        let count = |word| self.tokens[from..at].iter().filter(|token| is_word(token, word)).count();
+        let count =
+            |word| self.tokens[from..at].iter().filter(|token| is_word(token, word)).count();
         is_word(&self.tokens[at], "else") && count("if") > count("else")
     }
 
@@ -183,11 +204,16 @@ impl Cursor {
     }
 
     /// Reads a list with commas between its items. A bad item is reported, and the next is read.
-    pub fn list<T>(mut self, errors: &mut crate::Errors, mut item: impl FnMut(&mut Self, &mut crate::Errors) -> Parsed<T>) -> Vec<T> {
+    pub fn list<T>(
+        mut self,
+        errors: &mut crate::Errors,
+        mut item: impl FnMut(&mut Self, &mut crate::Errors) -> Parsed<T>,
+    ) -> Vec<T> {
         let mut items = Vec::new();
         while !self.is_empty() {
             let parsed = item(&mut self, errors).map(|parsed| items.push(parsed));
-            let ended = parsed.and_then(|()| if self.is_empty() { Ok(()) } else { self.expect(",") });
+            let ended =
+                parsed.and_then(|()| if self.is_empty() { Ok(()) } else { self.expect(",") });
             if errors.keep(ended).is_none() {
                 errors.lost_name = true;
                 self.until(&[","]);

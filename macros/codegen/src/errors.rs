@@ -25,13 +25,19 @@ pub(crate) fn error<T>(span: Span, message: impl Display) -> Parsed<T> {
 }
 
 /// `unknown WHAT `name``, with the nearest known name or, if they are few, all of them.
-pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn unknown<S: AsRef<str>>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = S>,
+) -> String {
     let mut known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
     known.sort();
     known.dedup();
-    let distance = |other: &String| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let distance =
+        |other: &String| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let nearest = known.iter().min_by_key(|other| distance(other));
-    let hint = match nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3)) {
+    let hint = match nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3))
+    {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none here".into(),
         None if known.len() <= 16 => format!("expected one of `{}`", known.join("`, `")),

@@ -74,7 +74,9 @@ fn route(chart: &Chart, transition: &Transition) -> Route {
     let holds = |outer: usize| targets.iter().all(|&target| chart.contains(outer, target));
     let domain = match !transition.reenter && holds(source) {
         true => Some(source),
-        false => chart.lineage(source).skip(1).find(|&outer| holds(outer) && !targets.contains(&outer)),
+        false => {
+            chart.lineage(source).skip(1).find(|&outer| holds(outer) && !targets.contains(&outer))
+        }
     };
     match domain {
         Some(domain) => Route {
@@ -90,9 +92,14 @@ fn history(chart: &Chart, state: usize) -> History {
     let mut default = entered(chart, def.parent, &def.default.states).split_off(1);
     if default == [state] {
         // It is its parent's initial state and names no default, so the first child is.
-        default = chart.substates(def.parent).next().map(|first| entered(chart, first, &[])).unwrap_or_default();
+        default = chart
+            .substates(def.parent)
+            .next()
+            .map(|first| entered(chart, first, &[]))
+            .unwrap_or_default();
     }
-    let children = chart.substates(def.parent).filter(|_| def.kind == Kind::History { deep: false });
+    let children =
+        chart.substates(def.parent).filter(|_| def.kind == Kind::History { deep: false });
     History { state, default, children: children.map(|child| entered(chart, child, &[])).collect() }
 }
 
@@ -100,7 +107,11 @@ impl Layout {
     pub fn new(chart: &Chart) -> Self {
         let by_state = vec![Vec::new(); chart.states.len()];
         let (mut leaving, mut timers) = (by_state.clone(), by_state);
-        chart.transitions.iter().enumerate().for_each(|(index, def)| leaving[def.source].push(index));
+        chart
+            .transitions
+            .iter()
+            .enumerate()
+            .for_each(|(index, def)| leaving[def.source].push(index));
         chart.timers.iter().enumerate().for_each(|(index, def)| timers[def.state].push(index));
 
         let (mut done, mut next) = (vec![None; chart.states.len()], chart.events.items.len());
@@ -132,15 +143,21 @@ impl Layout {
             next += 1;
         }
         let parallel = chart.states[state].kind == Kind::Parallel;
-        chart.children(state).fold(next, |used, child| used.max(self.place_timers(chart, child, if parallel { used } else { next })))
+        chart.children(state).fold(next, |used, child| {
+            used.max(self.place_timers(chart, child, if parallel { used } else { next }))
+        })
     }
 
     /// The ranges of signals, ends included, that a trigger waits for.
     pub fn signals(&self, chart: &Chart, trigger: &Trigger) -> Vec<(usize, usize)> {
         let only = |signal| (signal, signal);
         let mut signals: Vec<_> = match trigger {
-            Trigger::Events(alternatives) => alternatives.iter().map(|alternative| only(alternative.event)).collect(),
-            Trigger::AnyEvent => chart.declared_events().checked_sub(1).map(|last| (0, last)).into_iter().collect(),
+            Trigger::Events(alternatives) => {
+                alternatives.iter().map(|alternative| only(alternative.event)).collect()
+            }
+            Trigger::AnyEvent => {
+                chart.declared_events().checked_sub(1).map(|last| (0, last)).into_iter().collect()
+            }
             Trigger::Done(state) => self.done[*state].map(only).into_iter().collect(),
             Trigger::Timer(timer) => vec![only(self.first_timer + timer)],
             Trigger::Eventless => Vec::new(),

@@ -43,7 +43,10 @@ pub(crate) struct Names(HashMap<String, Vec<usize>>);
 fn constant(chart: &Chart, scope: usize, index: &TokenStream) -> Option<usize> {
     let text = index.to_string();
     let mut repeats = chart.lineage(scope).filter_map(|state| chart.states[state].repeat.as_ref());
-    repeats.find(|repeat| repeat.constant == text).map(|repeat| repeat.index).or_else(|| text.parse().ok())
+    repeats
+        .find(|repeat| repeat.constant == text)
+        .map(|repeat| repeat.index)
+        .or_else(|| text.parse().ok())
 }
 
 impl Names {
@@ -63,7 +66,9 @@ impl Names {
             let copy_fits = match (&segment.index, &state.repeat) {
                 (None, _) => true,
                 (Some(_), None) => false,
-                (Some(index), Some(repeat)) => repeat.index == constant(chart, scope, index).unwrap_or(repeat.indices.start),
+                (Some(index), Some(repeat)) => {
+                    repeat.index == constant(chart, scope, index).unwrap_or(repeat.indices.start)
+                }
             };
             if segment.name.unraw() != state.name || !copy_fits {
                 return None;
@@ -77,9 +82,17 @@ impl Names {
     pub fn find(&self, chart: &Chart, scope: usize, Path(path): &Path) -> Parsed<Found> {
         let last = &path[path.len() - 1].name;
         let named = self.0.get(&last.unraw().to_string()).into_iter().flatten();
-        let matches: Vec<_> = named.filter_map(|&state| Some((state, Self::head(chart, scope, state, path)?))).collect();
+        let matches: Vec<_> = named
+            .filter_map(|&state| Some((state, Self::head(chart, scope, state, path)?)))
+            .collect();
         let among = |fits: &dyn Fn(usize, usize) -> bool| {
-            let within = |scope| matches.iter().filter(|(_, head)| fits(scope, *head)).map(|(state, _)| *state).collect();
+            let within = |scope| {
+                matches
+                    .iter()
+                    .filter(|(_, head)| fits(scope, *head))
+                    .map(|(state, _)| *state)
+                    .collect()
+            };
             chart.lineage(scope).map(within).find(|found: &Vec<usize>| !found.is_empty())
         };
         let mut found = among(&|scope, head| head != 0 && chart.states[head].parent == scope)
@@ -87,14 +100,26 @@ impl Names {
             .unwrap_or_default();
         if found.len() > 1 {
             // A region's own name means the copy that the reader is in, and the chart's name gives way.
-            let own = found.iter().find(|&&state| chart.states[state].repeat.is_some() && chart.contains(state, scope));
-            found = own.map_or_else(|| found.iter().copied().filter(|&state| state != 0).collect(), |&own| vec![own]);
+            let own = found.iter().find(|&&state| {
+                chart.states[state].repeat.is_some() && chart.contains(state, scope)
+            });
+            found = own.map_or_else(
+                || found.iter().copied().filter(|&state| state != 0).collect(),
+                |&own| vec![own],
+            );
         }
         match found[..] {
             [state] => {
-                let indices = path.iter().rev().zip(chart.lineage(state)).filter_map(|(segment, region)| {
-                    Some((segment.index.clone().filter(|index| constant(chart, scope, index).is_none())?, region))
-                });
+                let indices =
+                    path.iter().rev().zip(chart.lineage(state)).filter_map(|(segment, region)| {
+                        Some((
+                            segment
+                                .index
+                                .clone()
+                                .filter(|index| constant(chart, scope, index).is_none())?,
+                            region,
+                        ))
+                    });
                 Ok(Found { state, computed: indices.collect() })
             }
             [] => Err(self.not_found(chart, scope, path)),
@@ -109,16 +134,30 @@ impl Names {
 
     /// Blames the first segment that leads nowhere.
     fn not_found(&self, chart: &Chart, scope: usize, path: &[Segment]) -> syn::Error {
-        let ends = |path| (0..chart.states.len()).filter(move |&state| Self::head(chart, scope, state, path).is_some());
-        let bad = (1..path.len()).find(|&len| ends(&path[..len]).next().is_none()).unwrap_or(path.len()) - 1;
+        let ends = |path| {
+            (0..chart.states.len())
+                .filter(move |&state| Self::head(chart, scope, state, path).is_some())
+        };
+        let bad =
+            (1..path.len()).find(|&len| ends(&path[..len]).next().is_none()).unwrap_or(path.len())
+                - 1;
         let Segment { name, index } = &path[bad];
         let choices: Vec<_> = match bad {
             0 => chart.states[1..].iter().collect(),
-            _ => ends(&path[..bad]).flat_map(|state| chart.children(state)).map(|child| &chart.states[child]).collect(),
+            _ => ends(&path[..bad])
+                .flat_map(|state| chart.children(state))
+                .map(|child| &chart.states[child])
+                .collect(),
         };
-        let message = match choices.iter().find(|state| name.unraw() == state.name).filter(|_| index.is_some()) {
+        let message = match choices
+            .iter()
+            .find(|state| name.unraw() == state.name)
+            .filter(|_| index.is_some())
+        {
             Some(state) => match &state.repeat {
-                Some(repeat) => format!("`{name}` has no such copy; its indices are {:?}", repeat.indices),
+                Some(repeat) => {
+                    format!("`{name}` has no such copy; its indices are {:?}", repeat.indices)
+                }
                 None => format!("`{name}` is not a repeated region; remove the index"),
             },
             None => unknown("state", &name.to_string(), choices.iter().map(|state| &state.name)),

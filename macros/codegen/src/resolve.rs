@@ -5,7 +5,9 @@ use quote::{ToTokens, quote};
 use syn::Pat;
 use syn::parse::Parser;
 
-use crate::chart::{Alternative, Chart, Claim, Event, Field, Origin, Path, Shape, Trigger, Variant};
+use crate::chart::{
+    Alternative, Chart, Claim, Event, Field, Origin, Path, Shape, Trigger, Variant,
+};
 use crate::errors::{Errors, Parsed, error, unknown};
 use crate::names::Names;
 
@@ -19,10 +21,19 @@ pub(crate) fn resolve(chart: &mut Chart, errors: &mut Errors) {
 pub(crate) fn find_event(chart: &Chart, name: &Ident) -> Parsed<usize> {
     match chart.event(name).filter(|&event| chart.events.items[event].origin != Origin::Clock) {
         Some(event) => Ok(event),
-        None if name == "Advance" => error(name.span(), "time is not handled as an event; use `after` or `at`"),
+        None if name == "Advance" => {
+            error(name.span(), "time is not handled as an event; use `after` or `at`")
+        }
         None => {
             let declared = chart.events.items.iter().filter(|event| event.origin != Origin::Clock);
-            error(name.span(), unknown("event", &name.to_string(), declared.map(|event| event.variant.ident.to_string())))
+            error(
+                name.span(),
+                unknown(
+                    "event",
+                    &name.to_string(),
+                    declared.map(|event| event.variant.ident.to_string()),
+                ),
+            )
         }
     }
 }
@@ -44,16 +55,21 @@ fn add_advance(chart: &mut Chart, errors: &mut Errors) {
         initial: None,
     };
     let docs = quote!(#[doc = " Time passes, and the timers that fall due fire in order."]);
-    let variant = Variant { docs, ident, name: "Advance".into(), shape: Shape::Tuple, fields: vec![by] };
+    let variant =
+        Variant { docs, ident, name: "Advance".into(), shape: Shape::Tuple, fields: vec![by] };
     chart.events.items.push(Event::new(variant, Origin::Clock));
 }
 
 fn services(chart: &mut Chart, errors: &mut Errors) {
-    let mut count = chart.states.iter().flat_map(|state| &state.services).max().map_or(0, |last| last + 1);
+    let mut count =
+        chart.states.iter().flat_map(|state| &state.services).max().map_or(0, |last| last + 1);
     let mut invokers: Vec<(usize, usize)> = Vec::new();
     for state in 0..chart.states.len() {
         for name in chart.states[state].invokes.clone() {
-            let Some(event) = find_event(chart, &name).map_err(|error| errors.missing(error)).ok() else { continue };
+            let Some(event) = find_event(chart, &name).map_err(|error| errors.missing(error)).ok()
+            else {
+                continue;
+            };
             let together = |other: usize| {
                 let common = chart.common_ancestor(state, other);
                 common == other || chart.states[common].kind == crate::chart::Kind::Parallel
@@ -75,7 +91,11 @@ fn patterns(chart: &mut Chart, errors: &mut Errors) {
     let mut transitions = std::mem::take(&mut chart.transitions);
     transitions.retain_mut(|transition| {
         let Trigger::Events(alternatives) = &mut transition.trigger else { return true };
-        let constants: Vec<_> = chart.lineage(transition.source).filter_map(|s| chart.states[s].repeat.as_ref()).map(|r| &r.constant).collect();
+        let constants: Vec<_> = chart
+            .lineage(transition.source)
+            .filter_map(|s| chart.states[s].repeat.as_ref())
+            .map(|r| &r.constant)
+            .collect();
         let mut sound = true;
         for alternative in alternatives {
             if let Err(error) = pattern(chart, alternative, &constants) {
@@ -99,16 +119,24 @@ fn pattern(chart: &Chart, alternative: &mut Alternative, constants: &[&Ident]) -
                 let member = field.member.to_token_stream().to_string();
                 if variant.fields.iter().all(|known| known.name != member) {
                     let known = variant.fields.iter().map(|field| field.name.to_string());
-                    return Err(syn::Error::new_spanned(&field.member, unknown("field", &member, known)));
+                    return Err(syn::Error::new_spanned(
+                        &field.member,
+                        unknown("field", &member, known),
+                    ));
                 }
             }
             pattern.fields.into_iter().map(|field| *field.pat).collect()
         }
         (Pat::TupleStruct(pattern), Shape::Tuple) => pattern.elems.into_iter().collect(),
-        (_, Shape::Unit) => return error(group.span(), format!("`{name}` has no fields; remove these brackets")),
+        (_, Shape::Unit) => {
+            return error(group.span(), format!("`{name}` has no fields; remove these brackets"));
+        }
         _ => {
             let fix = if group.delimiter() == Delimiter::Brace { "(..)" } else { " { .. }" };
-            return error(group.span(), format!("these are not the brackets of `{name}`; write `{name}{fix}`"));
+            return error(
+                group.span(),
+                format!("these are not the brackets of `{name}`; write `{name}{fix}`"),
+            );
         }
     };
     alternative.refutable = !parts.iter().all(|part| always_matches(part, constants));
@@ -136,16 +164,21 @@ fn targets(chart: &mut Chart, errors: &mut Errors) {
         let found = paths.iter().map(|path| {
             let found = names.find(chart, scope, path)?;
             match found.computed.first() {
-                Some((index, _)) => Err(syn::Error::new_spanned(index, "this index must be a number or a region's own index")),
+                Some((index, _)) => Err(syn::Error::new_spanned(
+                    index,
+                    "this index must be a number or a region's own index",
+                )),
                 None => Ok(found.state),
             }
         });
-        let found: Vec<_> = found.filter_map(|found| found.map_err(|error| errors.missing(error)).ok()).collect();
+        let found: Vec<_> =
+            found.filter_map(|found| found.map_err(|error| errors.missing(error)).ok()).collect();
         errors.lost_target |= found.len() < paths.len();
         found
     };
     for index in 0..chart.transitions.len() {
-        let found = find(chart, chart.transitions[index].source, &chart.transitions[index].targets.paths);
+        let found =
+            find(chart, chart.transitions[index].source, &chart.transitions[index].targets.paths);
         chart.transitions[index].targets.states.extend(found);
     }
     for index in 0..chart.states.len() {
@@ -156,10 +189,18 @@ fn targets(chart: &mut Chart, errors: &mut Errors) {
     for index in 0..chart.properties.len() {
         let property = &chart.properties[index];
         let Claim::Reachable(targets) = &property.claim else { continue };
-        let tagged: Vec<_> = (0..chart.states.len()).filter(|&s| chart.states[s].tags.contains(&property.name)).collect();
-        let is_tag = targets.paths.first().is_none_or(|path| !tagged.is_empty() && names.find(chart, 0, path).is_err());
+        let tagged: Vec<_> = (0..chart.states.len())
+            .filter(|&s| chart.states[s].tags.contains(&property.name))
+            .collect();
+        let is_tag = targets
+            .paths
+            .first()
+            .is_none_or(|path| !tagged.is_empty() && names.find(chart, 0, path).is_err());
         if is_tag && tagged.is_empty() {
-            untagged.push((property.span, unknown("tag", &property.name, chart.states.iter().flat_map(|state| &state.tags))));
+            untagged.push((
+                property.span,
+                unknown("tag", &property.name, chart.states.iter().flat_map(|state| &state.tags)),
+            ));
         }
         let found = if is_tag { tagged } else { find(chart, 0, &targets.paths) };
         if let Claim::Reachable(targets) = &mut chart.properties[index].claim {

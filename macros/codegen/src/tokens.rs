@@ -46,7 +46,9 @@ pub(crate) fn open(tokens: TokenStream) -> Vec<TokenTree> {
                 use syn::Expr::{Binary, Cast, Closure, Range, Reference, Unary};
                 let is_type = syn::parse2::<syn::Type>(group.stream()).is_ok();
                 match syn::parse2(group.stream()) {
-                    Ok(Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_)) if !is_type => {
+                    Ok(Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_))
+                        if !is_type =>
+                    {
                         opened.push(regroup(&group, Delimiter::Parenthesis, group.stream()));
                     }
                     _ => opened.extend(open(group.stream())),
@@ -100,7 +102,9 @@ pub(crate) fn calls(tokens: &TokenStream, name: &str) -> bool {
 /// The name and arguments of a macro call at the start of `tokens`.
 pub(crate) fn macro_call(tokens: &[TokenTree]) -> Option<(&Ident, &Group)> {
     match tokens {
-        [TokenTree::Ident(name), TokenTree::Punct(bang), TokenTree::Group(arguments), ..] if bang.as_char() == '!' => {
+        [TokenTree::Ident(name), TokenTree::Punct(bang), TokenTree::Group(arguments), ..]
+            if bang.as_char() == '!' =>
+        {
             Some((name, arguments))
         }
         _ => None,
@@ -124,13 +128,21 @@ pub(crate) fn rewrite(
             let inside = rewrite(arguments.stream(), (variables, home), expand);
             match expand(name, inside.clone()) {
                 Some(expansion) => out.extend(expansion),
-                None => out.extend([name.clone().into(), tokens[at + 1].clone(), regroup(arguments, arguments.delimiter(), inside)]),
+                None => out.extend([
+                    name.clone().into(),
+                    tokens[at + 1].clone(),
+                    regroup(arguments, arguments.delimiter(), inside),
+                ]),
             }
             at += 3;
             continue;
         }
         out.push(match &tokens[at] {
-            TokenTree::Group(group) => regroup(group, group.delimiter(), rewrite(group.stream(), (variables, home), expand)),
+            TokenTree::Group(group) => regroup(
+                group,
+                group.delimiter(),
+                rewrite(group.stream(), (variables, home), expand),
+            ),
             TokenTree::Ident(ident) if !qualified && variables.iter().any(|name| ident == name) => {
                 Ident::new(&ident.to_string(), ident.span().resolved_at(home)).into()
             }
@@ -150,7 +162,8 @@ pub(crate) fn text(tokens: &TokenStream) -> String {
 
     impl Line {
         fn push(&mut self, piece: &str, span: Span, glue: bool) {
-            let touches = self.end.is_none_or(|end| end == span.start() && span.start() != span.end());
+            let touches =
+                self.end.is_none_or(|end| end == span.start() && span.start() != span.end());
             if !touches && !glue && !self.text.ends_with(['(', '[']) {
                 self.text.push(' ');
             }
@@ -174,10 +187,15 @@ pub(crate) fn text(tokens: &TokenStream) -> String {
                     }
                     token => {
                         let piece = token.to_string();
-                        self.push(&piece, token.span(), joined || matches!(&*piece, "." | "," | ";" | "?"));
+                        self.push(
+                            &piece,
+                            token.span(),
+                            joined || matches!(&*piece, "." | "," | ";" | "?"),
+                        );
                     }
                 }
-                joined = matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
+                joined =
+                    matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
             }
         }
     }

@@ -40,8 +40,13 @@ impl<C: Chart> Clone for Campaign<C> {
 impl<C: Chart> Campaign<C> {
     /// A campaign with the default options.
     pub fn new() -> Self {
-        let steering =
-            Steering { search: Search::Guided, steps: None, refusals: true, swarm: None, prefixes: Vec::new() };
+        let steering = Steering {
+            search: Search::Guided,
+            steps: None,
+            refusals: true,
+            swarm: None,
+            prefixes: Vec::new(),
+        };
         let options = Options {
             name: None,
             body: None,
@@ -86,17 +91,20 @@ impl<C: Chart> Campaign<C> {
 
     /// Stops searching after this many runs.
     pub fn runs(self, runs: u64) -> Self {
-        self.require(runs > 0, "`runs` is 0, so nothing would be checked").with(|options| options.limits.runs = Some(runs))
+        self.require(runs > 0, "`runs` is 0, so nothing would be checked")
+            .with(|options| options.limits.runs = Some(runs))
     }
 
     /// The longest run. By default runs vary in length up to 1,000 steps.
     pub fn steps(self, steps: usize) -> Self {
-        self.require(steps > 0, "`steps` is 0, so nothing would be checked").with(|options| options.steering.steps = Some(steps))
+        self.require(steps > 0, "`steps` is 0, so nothing would be checked")
+            .with(|options| options.steering.steps = Some(steps))
     }
 
     /// Stops searching after this many steps of the system.
     pub fn step_budget(self, steps: u64) -> Self {
-        self.require(steps > 0, "`step_budget` is 0, so nothing would be checked").with(|options| options.limits.steps = Some(steps))
+        self.require(steps > 0, "`step_budget` is 0, so nothing would be checked")
+            .with(|options| options.limits.steps = Some(steps))
     }
 
     /// Starts no new run after this long.
@@ -107,9 +115,11 @@ impl<C: Chart> Campaign<C> {
     /// Stops early, once this share (0 to 1) of the states and of the transitions is covered and every
     /// `sometimes` and `reachable` is met.
     pub fn stop_at_coverage(self, share: f64) -> Self {
-        self.require((0.0..=1.0).contains(&share), "`stop_at_coverage` takes a share from 0 to 1").stop_when(move |report| {
-            report.coverage().states().ratio() >= share && report.coverage().transitions().ratio() >= share
-        })
+        self.require((0.0..=1.0).contains(&share), "`stop_at_coverage` takes a share from 0 to 1")
+            .stop_when(move |report| {
+                report.coverage().states().ratio() >= share
+                    && report.coverage().transitions().ratio() >= share
+            })
     }
 
     /// Stops early, once `goal` holds after a run and every `sometimes` and `reachable` is met. Of

@@ -26,12 +26,19 @@ pub(super) fn shown(path: &Path) -> PathBuf {
 impl Conductor<'_> {
     /// A failure that is not a failing run.
     pub fn problem(&self, problem: String) -> Failed {
-        Box::new((Account { report: self.report(Stop::Failed), problem, found: None }, Trace::default()))
+        Box::new((
+            Account { report: self.report(Stop::Failed), problem, found: None },
+            Trace::default(),
+        ))
     }
 
     /// The variables that repeat a search as far as this many runs.
     pub fn variables(&self, runs: u64) -> String {
-        let runs = if self.options.limits_from_env { format!(" CHARTCHECK_RUNS={runs}") } else { String::new() };
+        let runs = if self.options.limits_from_env {
+            format!(" CHARTCHECK_RUNS={runs}")
+        } else {
+            String::new()
+        };
         format!("CHARTCHECK_SEED={}{runs}", self.seed)
     }
 
@@ -40,9 +47,14 @@ impl Conductor<'_> {
         let trace = Trace::new(self.runner.kit(), &script);
         let (kit, _) = self.runner.books();
         let fixture = trace.fixture(kit, &script);
-        let rust = as_rust(kit, (&script, &trace, fixture.as_ref().ok()), self.options.body.unwrap_or("body"));
+        let rust = as_rust(
+            kit,
+            (&script, &trace, fixture.as_ref().ok()),
+            self.options.body.unwrap_or("body"),
+        );
         let fixture = fixture.map(|mut fixture| {
-            (fixture.target, fixture.test) = (self.identity.target.clone(), self.identity.name.clone());
+            (fixture.target, fixture.test) =
+                (self.identity.target.clone(), self.identity.name.clone());
             (fixture.failure, fixture.seed) = (fault.headline(), Some(self.seed));
             fixture
         });
@@ -55,8 +67,13 @@ impl Conductor<'_> {
             Origin::Saved(None) | Origin::Written => (Kept::Not, None),
         };
         let others = others.iter().map(|(other, script)| {
-            let events = script.turns.iter().filter_map(|turn| turn.sent.event.as_ref()).map(|event| canonical(event));
-            let said = other.message.lines().next().map(|line| format!(" ({line})")).unwrap_or_default();
+            let events = script
+                .turns
+                .iter()
+                .filter_map(|turn| turn.sent.event.as_ref())
+                .map(|event| canonical(event));
+            let said =
+                other.message.lines().next().map(|line| format!(" ({line})")).unwrap_or_default();
             format!("{}{said}, after [{}]", other.headline(), events.collect::<Vec<_>>().join(", "))
         });
         let found = Counterexample {
@@ -73,7 +90,14 @@ impl Conductor<'_> {
             json: fixture.ok().map(|fixture| fixture.text()),
             fault,
         };
-        Box::new((Account { report: self.report(Stop::Failed), problem: String::new(), found: Some(found) }, trace))
+        Box::new((
+            Account {
+                report: self.report(Stop::Failed),
+                problem: String::new(),
+                found: Some(found),
+            },
+            trace,
+        ))
     }
 
     fn keep(&self, fixture: Result<&Fixture, &&str>) -> Kept {
@@ -83,8 +107,12 @@ impl Conductor<'_> {
         let folder = self.folder();
         match fixture.map(|fixture| folder.save(fixture)) {
             Ok(Ok(path)) => Kept::Saved(shown(&path)),
-            Ok(Err(error)) => Kept::Lost(format!("cannot write to {}: {error}", shown(folder.path()).display())),
-            Err(field) => Kept::Lost(format!("`{field}` was written by hand, and serde cannot save its value")),
+            Ok(Err(error)) => {
+                Kept::Lost(format!("cannot write to {}: {error}", shown(folder.path()).display()))
+            }
+            Err(field) => Kept::Lost(format!(
+                "`{field}` was written by hand, and serde cannot save its value"
+            )),
         }
     }
 
@@ -93,16 +121,19 @@ impl Conductor<'_> {
         let Some(expected) = &self.options.expectation.0 else { return Ok(self.report(outcome?)) };
         match outcome {
             // With nothing to replay, nothing has been learnt either way.
-            Ok(Stop::Replayed) if self.runner.books().1.runs == 0 => Ok(self.report(Stop::Replayed)),
+            Ok(Stop::Replayed) if self.runner.books().1.runs == 0 => {
+                Ok(self.report(Stop::Replayed))
+            }
             Ok(stop) => {
                 let report = self.report(stop);
                 Err(self.problem(format!("a failure was expected, and there was none.\n{report}")))
             }
             Err(failed) if failed.0.found.is_none() => Err(failed),
             Err(failed) if failed.0.mentions(expected) => Ok(self.report(Stop::ExpectedFailure)),
-            Err(failed) => {
-                Err(self.problem(format!("a failure that mentions {expected:?} was expected, not this:\n\n{}", failed.0)))
-            }
+            Err(failed) => Err(self.problem(format!(
+                "a failure that mentions {expected:?} was expected, not this:\n\n{}",
+                failed.0
+            ))),
         }
     }
 }

@@ -75,7 +75,10 @@ impl Conductor<'_> {
             let fixture = read(&path);
             match &fixture {
                 Ok(saved) if !saved.test.is_empty() && saved.test != self.identity.name => {
-                    eprintln!("CHARTCHECK_REPLAY names a failure of `{}`, so `{}` runs as usual", saved.test, self.identity.name);
+                    eprintln!(
+                        "CHARTCHECK_REPLAY names a failure of `{}`, so `{}` runs as usual",
+                        saved.test, self.identity.name
+                    );
                 }
                 _ => return self.saved_run(fixture, Some(path)).map(|()| Stop::Replayed),
             }
@@ -92,12 +95,20 @@ impl Conductor<'_> {
 
     fn saved_runs(&mut self) -> Result<(), Failed> {
         let folder = self.folder();
-        let unlisted = |error| format!("cannot list the saved failures in {}: {error}", folder.path().display());
+        let unlisted = |error| {
+            format!("cannot list the saved failures in {}: {error}", folder.path().display())
+        };
         for path in folder.files().map_err(|error| self.problem(unlisted(error)))? {
             match read(&path) {
                 // Unnamed campaigns of one test share its folder.
-                Ok(saved) if self.options.name.is_none() && saved.chart != self.runner.kit().table.id => {
-                    eprintln!("{} is not replayed here: it is for the chart `{}`", path.display(), saved.chart);
+                Ok(saved)
+                    if self.options.name.is_none() && saved.chart != self.runner.kit().table.id =>
+                {
+                    eprintln!(
+                        "{} is not replayed here: it is for the chart `{}`",
+                        path.display(),
+                        saved.chart
+                    );
                 }
                 fixture => self.saved_run(fixture, Some(path))?,
             }
@@ -105,16 +116,28 @@ impl Conductor<'_> {
         Ok(())
     }
 
-    fn saved_run(&mut self, fixture: Result<Fixture, String>, path: Option<PathBuf>) -> Result<(), Failed> {
+    fn saved_run(
+        &mut self,
+        fixture: Result<Fixture, String>,
+        path: Option<PathBuf>,
+    ) -> Result<(), Failed> {
         let path = path.map(|path| super::conclude::shown(&path));
-        let what = path.as_ref().map_or("the saved failure".into(), |path| format!("the saved failure {}", path.display()));
-        let fixture = fixture.map_err(|why| self.problem(format!("cannot read {what}: {why}. It has not been changed.")))?;
+        let what = path.as_ref().map_or("the saved failure".into(), |path| {
+            format!("the saved failure {}", path.display())
+        });
+        let fixture = fixture.map_err(|why| {
+            self.problem(format!("cannot read {what}: {why}. It has not been changed."))
+        })?;
         let steps = fixture.steps.len();
         let source = SavedRun::new(fixture, self.options.steering.refusals);
         let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
         let why = match played.fault {
             Some(fault) if fault.blame == Blame::Misuse => fault.message,
-            Some(fault) => return Err(self.conclude(Shrunk::untouched(played.script, fault), Origin::Saved(path))),
+            Some(fault) => {
+                return Err(
+                    self.conclude(Shrunk::untouched(played.script, fault), Origin::Saved(path))
+                );
+            }
             None if played.finished => return Ok(()),
             None => format!("the body returned at step {} of {steps}", played.script.turns.len()),
         };
@@ -131,12 +154,18 @@ impl Conductor<'_> {
             None if played.finished => return Ok(Stop::Replayed),
             None => {
                 let at = played.script.turns.len();
-                return Err(self.problem(format!("the body returned at step {at} of {steps}, before the run was over")));
+                return Err(self.problem(format!(
+                    "the body returned at step {at} of {steps}, before the run was over"
+                )));
             }
             Some(fault) if fault.blame == Blame::Misuse => return Err(self.problem(fault.message)),
-            Some(fault) if shrinking => {
-                shrink(&mut self.runner, played.script, fault, self.options.steering.refusals, self.options.shrinking)
-            }
+            Some(fault) if shrinking => shrink(
+                &mut self.runner,
+                played.script,
+                fault,
+                self.options.steering.refusals,
+                self.options.shrinking,
+            ),
             Some(fault) => Shrunk::untouched(played.script, fault),
         };
         Err(self.conclude(shrunk, Origin::Written))
@@ -160,15 +189,19 @@ impl Conductor<'_> {
             steps += played.script.turns.len().max(1) as u64;
             match played.fault.take() {
                 None => source.borrow_mut().passed(played),
-                Some(fault) if fault.blame == Blame::Misuse => return Err(self.problem(fault.message)),
+                Some(fault) if fault.blame == Blame::Misuse => {
+                    return Err(self.problem(fault.message));
+                }
                 Some(fault) => {
-                    let (refusals, budget) = (self.options.steering.refusals, self.options.shrinking);
+                    let (refusals, budget) =
+                        (self.options.steering.refusals, self.options.shrinking);
                     let shrunk = shrink(&mut self.runner, played.script, fault, refusals, budget);
                     return Err(self.conclude(shrunk, Origin::Search { runs }));
                 }
             }
             let (kit, ledger) = self.runner.books();
-            if !self.options.goals.is_empty() && ledger.checked > 0 && ledger.unmet(kit).is_empty() {
+            if !self.options.goals.is_empty() && ledger.checked > 0 && ledger.unmet(kit).is_empty()
+            {
                 let report = self.report(Stop::Goal);
                 if self.options.goals.iter().any(|goal| goal(&report)) {
                     return Ok(Stop::Goal);
@@ -176,7 +209,9 @@ impl Conductor<'_> {
             }
             if limits.steps.is_some_and(|budget| steps >= budget) {
                 return Ok(Stop::Steps);
-            } else if limits.runs.is_some_and(|most| runs >= most) || runs >= BARREN_RUNS && ledger.checked == 0 {
+            } else if limits.runs.is_some_and(|most| runs >= most)
+                || runs >= BARREN_RUNS && ledger.checked == 0
+            {
                 return Ok(Stop::Runs);
             } else if limits.time.is_some_and(|time| started.elapsed() >= time) {
                 return Ok(Stop::Time);
@@ -199,7 +234,10 @@ impl Conductor<'_> {
         } else if !unmet.is_empty() {
             let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
             let rerun = self.identity.rerun(&self.variables(runs));
-            format!("never met in {runs} runs and {steps} steps with seed {seed}:\n  {}\n\nrerun   {rerun}", unmet.join("\n  "))
+            format!(
+                "never met in {runs} runs and {steps} steps with seed {seed}:\n  {}\n\nrerun   {rerun}",
+                unmet.join("\n  ")
+            )
         } else {
             return None;
         })

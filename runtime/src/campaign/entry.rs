@@ -42,7 +42,10 @@ impl<C: Chart> Campaign<C> {
     ///
     /// As `check`.
     #[track_caller]
-    pub fn check_async(&self, mut body: impl AsyncFnMut(&mut Run<C>)) -> Result<Report, Failure<C>> {
+    pub fn check_async(
+        &self,
+        mut body: impl AsyncFnMut(&mut Run<C>),
+    ) -> Result<Report, Failure<C>> {
         self.check(|run| block_on(body(run)))
     }
 
@@ -58,7 +61,9 @@ impl<C: Chart> Campaign<C> {
         events: impl IntoIterator<Item = C::Event>,
         mut body: impl FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
-        self.clone().start_from(start).run(Job::Replay(erase(events)), &mut |run| infallible(&mut body, run))
+        self.clone()
+            .start_from(start)
+            .run(Job::Replay(erase(events)), &mut |run| infallible(&mut body, run))
     }
 
     /// As [`replay`](Self::replay), and shrinks the sequence if it fails.
@@ -73,7 +78,9 @@ impl<C: Chart> Campaign<C> {
         events: impl IntoIterator<Item = C::Event>,
         mut body: impl FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
-        self.clone().start_from(start).run(Job::Shrink(erase(events)), &mut |run| infallible(&mut body, run))
+        self.clone()
+            .start_from(start)
+            .run(Job::Shrink(erase(events)), &mut |run| infallible(&mut body, run))
     }
 
     /// Plays the text of a saved failure.
@@ -82,7 +89,11 @@ impl<C: Chart> Campaign<C> {
     ///
     /// If the run fails, or the text is damaged or no longer fits the chart.
     #[track_caller]
-    pub fn replay_json(&self, json: &str, mut body: impl FnMut(&mut Run<C>)) -> Result<Report, Failure<C>> {
+    pub fn replay_json(
+        &self,
+        json: &str,
+        mut body: impl FnMut(&mut Run<C>),
+    ) -> Result<Report, Failure<C>> {
         self.run(Job::Json(json), &mut |run| infallible(&mut body, run))
     }
 
@@ -92,8 +103,14 @@ impl<C: Chart> Campaign<C> {
         job: Job<'_>,
         body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
     ) -> Result<Report, Failure<C>> {
-        conduct(self.options.clone(), Self::TABLES, Location::caller().file(), job, &mut harness(body))
-            .map_err(|failed| Failure::new(failed.0, &failed.1))
+        conduct(
+            self.options.clone(),
+            Self::TABLES,
+            Location::caller().file(),
+            job,
+            &mut harness(body),
+        )
+        .map_err(|failed| Failure::new(failed.0, &failed.1))
     }
 }
 

@@ -23,7 +23,9 @@ pub trait HasGenerator<Field> {}
 impl<T: proptest::arbitrary::Arbitrary, Field> HasGenerator<Field> for T {}
 
 /// What a test's body may return.
-#[diagnostic::on_unimplemented(message = "a model test returns `()` or a `Result<(), E>`, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a model test returns `()` or a `Result<(), E>`, not `{Self}`"
+)]
 pub trait Outcome {
     fn error(self) -> Option<String>;
 }

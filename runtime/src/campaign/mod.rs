@@ -1,8 +1,8 @@
 //! A whole test: its options, its saved failures, its search, and its verdict.
 
 mod builder;
-mod conduct;
 mod conclude;
+mod conduct;
 mod entry;
 mod executor;
 pub mod glue;

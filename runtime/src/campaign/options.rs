@@ -79,8 +79,14 @@ impl From<&str> for Expectation {
 }
 
 /// A variable that is unset or empty says nothing.
-fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
-    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+fn variable<T>(
+    name: &str,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
+    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else {
+        return Ok(None);
+    };
     let parsed = value.to_str().and_then(|text| parse(text.trim()));
     parsed.map(Some).ok_or_else(|| format!("{name} is {value:?}, which is not {expected}"))
 }
@@ -98,25 +104,33 @@ fn time(text: &str) -> Option<Duration> {
         "h" => 3_600.0,
         _ => return None,
     };
-    Duration::try_from_secs_f64(amount.trim().parse::<f64>().ok()? * seconds).ok().filter(|time| !time.is_zero())
+    Duration::try_from_secs_f64(amount.trim().parse::<f64>().ok()? * seconds)
+        .ok()
+        .filter(|time| !time.is_zero())
 }
 
 impl Options {
     pub fn read_environment(&mut self) -> Result<(), String> {
         self.seed = variable("CHARTCHECK_SEED", "a whole number", number)?.or(self.seed);
-        let runs = variable("CHARTCHECK_RUNS", "a whole number above 0", |text| number(text).filter(|&n| n > 0))?;
+        let runs = variable("CHARTCHECK_RUNS", "a whole number above 0", |text| {
+            number(text).filter(|&n| n > 0)
+        })?;
         let time = variable("CHARTCHECK_TIME", "a time such as 500ms, 30s, 10m or 2h", time)?;
         if runs.is_some() || time.is_some() {
             (self.limits, self.limits_from_env) = (Limits { runs, steps: None, time }, true);
         }
-        let replay = variable("CHARTCHECK_REPLAY", "first, only, off, or the path of a saved failure", |text| {
-            match text.to_ascii_lowercase().as_str() {
+        let replay = variable(
+            "CHARTCHECK_REPLAY",
+            "first, only, off, or the path of a saved failure",
+            |text| match text.to_ascii_lowercase().as_str() {
                 "first" => Some((Saved::First, None)),
                 "only" => Some((Saved::Only, None)),
                 "off" => Some((Saved::Off, None)),
-                _ => Some(super::identity::package_root().join(text)).filter(|path| path.is_file()).map(|path| (self.saved, Some(path))),
-            }
-        })?;
+                _ => Some(super::identity::package_root().join(text))
+                    .filter(|path| path.is_file())
+                    .map(|path| (self.saved, Some(path))),
+            },
+        )?;
         if let Some(replay) = replay {
             (self.saved, self.file) = replay;
         }

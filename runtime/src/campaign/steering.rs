@@ -19,27 +19,43 @@ fn typed<C: Chart>(model: &dyn Any) -> &C {
 /// Whether `name` is `Event` or `Event/case`.
 fn is_named(table: &Table, case: &Case, name: &str) -> bool {
     let event = table.events[case.event].name;
-    name == event || name == case.variant || case.name.is_some_and(|case| name == format!("{event}/{case}"))
+    name == event
+        || name == case.variant
+        || case.name.is_some_and(|case| name == format!("{event}/{case}"))
 }
 
 impl Options {
     /// The cases with this name. It is a mistake if there are none.
     fn cases(&mut self, (table, schema): Tables, option: &str, name: &str) -> Vec<usize> {
-        let cases: Vec<_> = (0..schema.cases.len()).filter(|&c| is_named(table, &schema.cases[c], name)).collect();
+        let cases: Vec<_> =
+            (0..schema.cases.len()).filter(|&c| is_named(table, &schema.cases[c], name)).collect();
         if cases.is_empty() {
-            let mut known: Vec<_> = schema.cases.iter().map(|case| table.events[case.event].name).collect();
+            let mut known: Vec<_> =
+                schema.cases.iter().map(|case| table.events[case.event].name).collect();
             known.dedup();
             let (chart, known) = (table.name, known.join(", "));
-            self.mistakes.push(format!("`{option}` names `{name}`, which {chart} does not generate. It has: {known}"));
+            self.mistakes.push(format!(
+                "`{option}` names `{name}`, which {chart} does not generate. It has: {known}"
+            ));
         }
         cases
     }
 
-    fn set_generator(&mut self, tables: Tables, path: &str, (id, name): (TypeId, &str), generator: &Kept) {
+    fn set_generator(
+        &mut self,
+        tables: Tables,
+        path: &str,
+        (id, name): (TypeId, &str),
+        generator: &Kept,
+    ) {
         let (owners, field) = match path.rsplit_once('.') {
-            Some((event, field)) => {
-                (self.cases(tables, "generator", event).into_iter().map(|case| &tables.1.cases[case]).collect(), field)
-            }
+            Some((event, field)) => (
+                self.cases(tables, "generator", event)
+                    .into_iter()
+                    .map(|case| &tables.1.cases[case])
+                    .collect(),
+                field,
+            ),
             None => (vec![&tables.1.inputs], path),
         };
         for owner in owners {
@@ -48,9 +64,12 @@ impl Options {
                     self.overrides.generators[field.site] = Some(Rc::clone(generator));
                     self.overrides.any_generator = true;
                 }
-                Some(_) => self.mistakes.push(format!("the `generator` for `{path}` gives `{name}`, which is not that field's type")),
+                Some(_) => self.mistakes.push(format!(
+                    "the `generator` for `{path}` gives `{name}`, which is not that field's type"
+                )),
                 None => {
-                    let known = owner.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
+                    let known =
+                        owner.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
                     self.mistakes.push(format!(
                         "`generator` names `{path}`, which is neither `Event.field` nor an input. The fields there are: {known}"
                     ));
@@ -81,8 +100,11 @@ impl<C: Chart> Campaign<C> {
     /// Replaces the weight of `"Event"` or `"Event/case"`. With 0 it is never generated.
     pub fn weight(self, event: &str, weight: impl Into<f64>) -> Self {
         let weight = weight.into();
-        self.require(weight >= 0.0 && weight.is_finite(), "a `weight` must be a finite number, 0 or more")
-            .weight_with(event, move |_| weight)
+        self.require(
+            weight >= 0.0 && weight.is_finite(),
+            "a `weight` must be a finite number, 0 or more",
+        )
+        .weight_with(event, move |_| weight)
     }
 
     /// The same, with a weight that reads the model.
@@ -99,7 +121,10 @@ impl<C: Chart> Campaign<C> {
     pub fn when(self, event: &str, holds: impl Fn(&C, &C::Event) -> bool + 'static) -> Self {
         self.with(|options| {
             let cases = options.cases(Self::TABLES, "when", event);
-            options.overrides.whens.push((cases, Rc::new(move |model, event| holds(typed(model), cast(event)))));
+            options
+                .overrides
+                .whens
+                .push((cases, Rc::new(move |model, event| holds(typed(model), cast(event)))));
         })
     }
 
@@ -111,11 +136,18 @@ impl<C: Chart> Campaign<C> {
     }
 
     /// The same for an event's field, with a generator that is made from the model for each draw.
-    pub fn generator_with<T: Datum, G: Generator<T>>(self, field: &str, make: impl Fn(&C) -> G + 'static) -> Self {
+    pub fn generator_with<T: Datum, G: Generator<T>>(
+        self,
+        field: &str,
+        make: impl Fn(&C) -> G + 'static,
+    ) -> Self {
         let generator: Kept = Rc::new(move |draw| make(typed(draw.model?)).once(draw));
         let sort = (TypeId::of::<T>(), type_name::<T>());
-        self.require(field.contains('.'), "`generator_with` takes `Event.field`: an input is drawn before there is a model")
-            .with(|options| options.set_generator(Self::TABLES, field, sort, &generator))
+        self.require(
+            field.contains('.'),
+            "`generator_with` takes `Event.field`: an input is drawn before there is a model",
+        )
+        .with(|options| options.set_generator(Self::TABLES, field, sort, &generator))
     }
 
     /// Starts every run from this model, and not from drawn inputs.
@@ -132,7 +164,9 @@ impl<C: Chart> Campaign<C> {
     pub fn source(self, source: impl EventSource<C> + 'static) -> Self {
         let source: Rc<RefCell<dyn EventSource<C>>> = Rc::new(RefCell::new(source));
         self.with(|options| {
-            options.source = Some(Rc::new(move |longest| Rc::new(RefCell::new(Custom { source: Rc::clone(&source), longest }))));
+            options.source = Some(Rc::new(move |longest| {
+                Rc::new(RefCell::new(Custom { source: Rc::clone(&source), longest }))
+            }));
         })
     }
 }

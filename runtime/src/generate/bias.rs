@@ -16,7 +16,10 @@ const NANOS_PER_MILLI: u128 = 1_000_000;
 impl Kit {
     /// The chart's constants that `value` is a multiple of.
     pub fn divisors(&self, value: i128) -> impl Iterator<Item = i128> {
-        self.constants.iter().copied().filter(move |&constant| constant > 2 && value % constant == 0)
+        self.constants
+            .iter()
+            .copied()
+            .filter(move |&constant| constant > 2 && value % constant == 0)
     }
 
     /// Tells apart the values at and beside the chart's constants. Any other value gives 0.
@@ -98,7 +101,8 @@ impl<'a> Draw<'a> {
             6 if wide => {
                 let bits = self.kit.rng.below(128 - hi.abs_diff(lo).leading_zeros() as usize);
                 let size = 1_i128 << bits.min(126);
-                let size = if self.kit.rng.chance(50) { size } else { self.kit.rng.between(0, size) };
+                let size =
+                    if self.kit.rng.chance(50) { size } else { self.kit.rng.between(0, size) };
                 let negative = lo < 0 && self.kit.rng.chance(50);
                 self.near(if negative { -size } else { size }, 50)
             }

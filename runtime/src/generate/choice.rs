@@ -8,9 +8,17 @@ use super::{Value, canonical, mix, mix_text};
 #[derive(Debug, Clone)]
 pub(crate) enum Choice {
     /// A place in a range.
-    Int { value: i128, lo: i128, hi: i128 },
+    Int {
+        value: i128,
+        lo: i128,
+        hi: i128,
+    },
     /// An element of a `pick`, found again by `value` if there is one and otherwise by `index`.
-    Pick { index: usize, len: usize, value: Option<Value> },
+    Pick {
+        index: usize,
+        len: usize,
+        value: Option<Value>,
+    },
     /// A value of a proptest strategy.
     Grown(Rc<Grown>),
     Handle(u32),
@@ -57,10 +65,6 @@ impl Choice {
         Self::Pick { index, len: index + 1, value: None }
     }
 
-    pub fn grown(seed: u64, turns: Vec<bool>) -> Self {
-        Self::Grown(Rc::new(Grown::new(seed, turns)))
-    }
-
     /// The simplest value of a range.
     pub fn origin(lo: i128, hi: i128) -> i128 {
         if lo > 0 {
@@ -79,7 +83,10 @@ impl Choice {
             Self::Pick { index, .. } => *index as u64,
             Self::Grown(grown) => match &grown.value {
                 Some(value) => mix_text(&canonical(value)),
-                None => grown.turns.iter().fold(grown.seed ^ grown.to_bottom as u64, |key, &t| mix(key, t as u64)),
+                None => grown
+                    .turns
+                    .iter()
+                    .fold(grown.seed ^ grown.to_bottom as u64, |key, &t| mix(key, t as u64)),
             },
             Self::Handle(number) => *number as u64,
             Self::Given(value) => mix_text(&canonical(value)),

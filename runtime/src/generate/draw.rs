@@ -44,12 +44,18 @@ pub(crate) enum Rejection {
 impl std::fmt::Display for Rejection {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Empty(field) => write!(f, "the generator of `{field}` has nothing to offer there"),
-            Self::Outside(field) => write!(f, "the generator of `{field}` cannot give that value there"),
+            Self::Empty(field) => {
+                write!(f, "the generator of `{field}` has nothing to offer there")
+            }
+            Self::Outside(field) => {
+                write!(f, "the generator of `{field}` cannot give that value there")
+            }
             Self::Exhausted => f.write_str("its strategy no longer makes the same values"),
             Self::When => f.write_str("its `when` does not hold there"),
             Self::NoStart => f.write_str("no start of its service is waiting for that outcome"),
-            Self::Refused => f.write_str("the model refuses it there, and it is sent only when accepted"),
+            Self::Refused => {
+                f.write_str("the model refuses it there, and it is sent only when accepted")
+            }
             Self::NotGenerated => f.write_str("it is internal or observed, so it is never sent"),
         }
     }

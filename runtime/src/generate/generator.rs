@@ -53,7 +53,8 @@ impl<I: IntoIterator<Item: Datum>> Generator<I::Item> for Pick<I> {
         let list = items.all_values();
         let sorted = std::cell::OnceCell::new();
         Rc::new(move |draw| {
-            let list = if ordered { &list } else { sorted.get_or_init(|| draw.sorted(list.clone())) };
+            let list =
+                if ordered { &list } else { sorted.get_or_init(|| draw.sorted(list.clone())) };
             draw.pick(list)
         })
     }

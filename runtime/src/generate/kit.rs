@@ -4,8 +4,8 @@ use std::any::Any;
 use std::rc::Rc;
 
 use super::{
-    Bias, Choice, Datum, Draw, Field, How, Kept, Live, Model, Move, MoveData, Rejection, Repair, Rng,
-    Schema, strategy,
+    Bias, Choice, Datum, Draw, Field, How, Kept, Live, Model, Move, MoveData, Rejection, Repair,
+    Rng, Schema, strategy,
 };
 use crate::machine::{Chart, Delay, Table};
 
@@ -136,7 +136,8 @@ impl Kit {
             Start::Given(model) => Ok((model.fork(), Vec::new())),
             Start::Drawn(draw_new) => {
                 let fields = self.schema.inputs.fields;
-                let model = draw_new(&mut Draw { kit: self, how, fields, model: None, kept: false, at: 0 });
+                let model =
+                    draw_new(&mut Draw { kit: self, how, fields, model: None, kept: false, at: 0 });
                 Ok((model.ok_or(self.rejection)?, std::mem::take(&mut self.choices)))
             }
         }
@@ -161,8 +162,10 @@ impl Kit {
         }
         self.drawing = Some((case, age));
         let (fields, chart) = (def.fields, model.chart());
-        let drawn =
-            model.draw(case, &mut Draw { kit: self, how, fields, model: Some(chart), kept: false, at: 0 });
+        let drawn = model.draw(
+            case,
+            &mut Draw { kit: self, how, fields, model: Some(chart), kept: false, at: 0 },
+        );
         let mut allowed = true;
         if let Some(event) = &drawn {
             each!(when in self.overrides.whens.as_slice() => {
@@ -205,7 +208,8 @@ impl Kit {
             let open = model.view().services[service].unanswered << (63 - age.min(63));
             age = age.saturating_sub(open.leading_zeros());
         }
-        let drawn = self.draw(model, wanted.case, age, How::Again { choices: &wanted.choices, repair })?;
+        let drawn =
+            self.draw(model, wanted.case, age, How::Again { choices: &wanted.choices, repair })?;
         if (refusals && def.refusable) || self.accepts(model, &drawn) {
             Ok(drawn)
         } else {
@@ -218,9 +222,16 @@ impl Kit {
         let (kind, fields) = model.open(event);
         let choices: Vec<Choice> = fields.into_iter().map(Choice::Given).collect();
         let mut result = Err(Rejection::NotGenerated);
-        for case in (0..self.schema.cases.len()).filter(|&case| self.schema.cases[case].event == kind) {
+        for case in
+            (0..self.schema.cases.len()).filter(|&case| self.schema.cases[case].event == kind)
+        {
             result = result.or_else(|_| {
-                self.again(model, &MoveData::request(case, 0, choices.clone()), Repair::Reject, true)
+                self.again(
+                    model,
+                    &MoveData::request(case, 0, choices.clone()),
+                    Repair::Reject,
+                    true,
+                )
             });
         }
         result
@@ -232,7 +243,8 @@ impl Kit {
         how: How<'_>,
         generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<super::Value>,
     ) -> Result<(super::Value, Choice), Rejection> {
-        let value = generator(&mut Draw { kit: self, how, fields: &[], model: None, kept: false, at: 0 });
+        let value =
+            generator(&mut Draw { kit: self, how, fields: &[], model: None, kept: false, at: 0 });
         value.zip(self.choices.pop()).ok_or(self.rejection)
     }
 

@@ -83,7 +83,8 @@ impl<C: Chart> Model for Live<C> {
     }
 
     fn send(&mut self, event: &dyn Datum, age: u32, marks: &mut Vec<Mark>) -> bool {
-        self.step = Stepper::new(&mut self.model, Some(marks)).send(Cow::Borrowed(cast(event)), age);
+        self.step =
+            Stepper::new(&mut self.model, Some(marks)).send(Cow::Borrowed(cast(event)), age);
         self.step.accepted
     }
 

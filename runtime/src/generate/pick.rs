@@ -48,7 +48,8 @@ pub(super) fn is_ordered(type_name: &str, constant: bool) -> bool {
     // The innermost source comes first in the name; what follows is the type of its items.
     let source = type_name.split('<').find(|part| !part.contains("iter::adapters")).unwrap_or("");
     !has(&"hash")
-        && (constant || ORDERED.iter().any(|part| source.contains(part)) && !UNKNOWN.iter().any(has))
+        && (constant
+            || ORDERED.iter().any(|part| source.contains(part)) && !UNKNOWN.iter().any(has))
 }
 
 impl Draw<'_> {
@@ -109,7 +110,9 @@ impl Draw<'_> {
 
     fn find(&self, list: &[Value], choice: &Choice) -> Option<usize> {
         let (value, hint) = match choice {
-            Choice::Pick { index, value: None, .. } => return (*index < list.len()).then_some(*index),
+            Choice::Pick { index, value: None, .. } => {
+                return (*index < list.len()).then_some(*index);
+            }
             Choice::Pick { index, value: Some(value), .. } => (Rc::clone(value), *index),
             Choice::Given(value) => (Rc::clone(value), 0),
             Choice::Handle(number) => (Rc::new(crate::Handle(*number)) as Value, list.len() - 1),
@@ -120,7 +123,8 @@ impl Draw<'_> {
         if hint < list.len() && Rc::ptr_eq(&list[hint], &value) {
             return Some(hint);
         }
-        if (&*value as &dyn std::any::Any).type_id() != (&*list[0] as &dyn std::any::Any).type_id() {
+        if (&*value as &dyn std::any::Any).type_id() != (&*list[0] as &dyn std::any::Any).type_id()
+        {
             return None;
         }
         let codec = self.codec();

@@ -136,7 +136,11 @@ macro_rules! __codec {
         #[allow(unused_imports)]
         use $crate::__private::probe::{NoEq as _, NoOrd as _, NoSerde as _};
         let probe = &$crate::__private::probe::Probe::<$ty>(::core::marker::PhantomData);
-        $crate::__private::Codec { equal: probe.equal(), order: probe.order(), serde: probe.serde() }
+        $crate::__private::Codec {
+            equal: probe.equal(),
+            order: probe.order(),
+            serde: probe.serde(),
+        }
     }};
 }
 

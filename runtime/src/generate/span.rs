@@ -25,7 +25,12 @@ pub trait Ranged: Datum + Copy + PartialOrd {
 
 /// The span of a type whose values are all whole units, between `least` and `most`.
 #[inline]
-fn whole<T: Ranged>(start: Bound<T>, end: Bound<T>, limits: (T, T), unit: f64) -> (i128, i128, f64) {
+fn whole<T: Ranged>(
+    start: Bound<T>,
+    end: Bound<T>,
+    limits: (T, T),
+    unit: f64,
+) -> (i128, i128, f64) {
     let lo = match start {
         Bound::Included(start) => start.number(unit),
         Bound::Excluded(start) => start.number(unit).saturating_add(1),
@@ -69,7 +74,8 @@ integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize);
 /// then shrinks towards 2^127 if it holds it.
 impl Ranged for u128 {
     fn span(start: Bound<Self>, end: Bound<Self>) -> (i128, i128, f64) {
-        let fits = matches!(end, Bound::Included(end) | Bound::Excluded(end) if end <= i128::MAX as u128);
+        let fits =
+            matches!(end, Bound::Included(end) | Bound::Excluded(end) if end <= i128::MAX as u128);
         whole(start, end, (0, Self::MAX), if fits { 1.0 } else { -1.0 })
     }
 
@@ -165,7 +171,11 @@ impl Draw<'_> {
 
     /// Draws the length of an `Advance`, within the chart's `clock`.
     pub fn elapse(&mut self, start: Bound<Duration>, end: Bound<Duration>) -> Option<Duration> {
-        let start = if let Bound::Unbounded = start { Bound::Included(Duration::from_millis(1)) } else { start };
+        let start = if let Bound::Unbounded = start {
+            Bound::Included(Duration::from_millis(1))
+        } else {
+            start
+        };
         self.ranged(start, end, true)
     }
 

@@ -78,7 +78,8 @@ impl Draw<'_> {
             return recipe.value.clone();
         }
         let as_expected = |grown: &Grown| {
-            recipe.expected.is_none() || recipe.expected == grown.value.as_ref().map(|v| canonical(v))
+            recipe.expected.is_none()
+                || recipe.expected == grown.value.as_ref().map(|v| canonical(v))
         };
         match strategy.follow(&mut runner(&self.kit.config, recipe.seed), &recipe) {
             Ok(Some(grown)) if as_expected(&grown) => {

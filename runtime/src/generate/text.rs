@@ -22,7 +22,10 @@ fn entries(chars: &mut Chars<'_>, depth: usize) -> (Vec<Entry>, Option<char>) {
         match next {
             Some(open @ ('(' | '[' | '{')) if depth < DEEPEST => {
                 let (entries, close) = entries(chars, depth + 1);
-                entry.extend([Piece::Text(std::mem::take(&mut text)), Piece::List { open, entries, close }]);
+                entry.extend([
+                    Piece::Text(std::mem::take(&mut text)),
+                    Piece::List { open, entries, close },
+                ]);
             }
             Some(quote @ ('"' | '\'')) => {
                 text.push(quote);

@@ -51,4 +51,3 @@ impl Codec {
         }
     }
 }
-

@@ -61,7 +61,9 @@ impl<C: Chart> Outbox<C> {
     }
 
     pub(crate) fn raised_since(&self, position: usize, signal: usize) -> bool {
-        self.queue.as_ref().is_some_and(|queue| queue.items[position..].iter().any(|r| r.0 == signal))
+        self.queue
+            .as_ref()
+            .is_some_and(|queue| queue.items[position..].iter().any(|r| r.0 == signal))
     }
 
     #[inline]

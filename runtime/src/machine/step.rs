@@ -148,7 +148,8 @@ impl<'a, C: Chart> Stepper<'a, C> {
             if def.exits.0 < def.exits.1 {
                 self.exit_range(def.exits.0, def.exits.1);
             }
-            binders += matches!(def.action, Some(action) if C::TABLE.actions[action].binds) as usize;
+            binders +=
+                matches!(def.action, Some(action) if C::TABLE.actions[action].binds) as usize;
             rest = earlier;
         }
         each!(transition in chosen => {
@@ -314,8 +315,9 @@ impl<'a, C: Chart> Stepper<'a, C> {
             Some(states[child].end).filter(|&next| next < states[state].end)
         });
         match states[state].kind {
-            StateKind::Compound => children
-                .any(|child| states[child].kind == StateKind::Final && self.machine.scope().is(child)),
+            StateKind::Compound => children.any(|child| {
+                states[child].kind == StateKind::Final && self.machine.scope().is(child)
+            }),
             StateKind::Parallel => children.all(|child| self.is_complete(child)),
             StateKind::Final | StateKind::History(_) => true,
             StateKind::Leaf => false,

@@ -41,7 +41,10 @@ pub fn deadline(at: impl Deadline) -> Option<Duration> {
 /// Which copy of a repeated region an index means.
 #[track_caller]
 pub fn copy_of(region: &str, index: usize, indices: Range<usize>) -> usize {
-    assert!(indices.contains(&index), "`{region}` has no copy {index}: its indices are {indices:?}");
+    assert!(
+        indices.contains(&index),
+        "`{region}` has no copy {index}: its indices are {indices:?}"
+    );
     index - indices.start
 }
 

@@ -24,7 +24,8 @@ pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str
         return;
     }
     let (old, new) = (spread(old.1, WIDTH) + "\n", spread(new.1, WIDTH) + "\n");
-    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
+    let diff =
+        TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
     let mut shown = 0;
     for group in diff.grouped_ops(3) {
         *out += "    ⋮\n";
@@ -47,5 +48,6 @@ pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str
 pub(super) fn assertion(message: &str) -> Option<(&str, &str, &str)> {
     let (head, sides) = message.split_once("\n  left: ")?;
     let (left, right) = sides.split_once("\n right: ")?;
-    (head.starts_with("assertion `left == right`") && !right.contains('\n')).then_some((head, left, right))
+    (head.starts_with("assertion `left == right`") && !right.contains('\n'))
+        .then_some((head, left, right))
 }

@@ -46,7 +46,9 @@ pub(crate) enum Kept {
 impl Account {
     /// Whether the text is in the headline, the steps or the cause. The test's own name does not count.
     pub fn mentions(&self, text: &str) -> bool {
-        self.found.as_ref().is_some_and(|found| finding(self.report.chart, found, Paint(false)).contains(text))
+        self.found
+            .as_ref()
+            .is_some_and(|found| finding(self.report.chart, found, Paint(false)).contains(text))
     }
 }
 
@@ -72,7 +74,8 @@ struct Typed<C: Chart> {
 impl<C: Chart> Failure<C> {
     pub(crate) fn new(account: Account, trace: &Trace) -> Self {
         let start = trace.start.as_ref().and_then(|model| model.chart().downcast_ref().cloned());
-        let events = trace.moves.iter().map(|(sent, ..)| cast::<C::Event>(sent.event()).clone()).collect();
+        let events =
+            trace.moves.iter().map(|(sent, ..)| cast::<C::Event>(sent.event()).clone()).collect();
         Self(Box::new(Typed { account, start, events }))
     }
 
@@ -135,7 +138,8 @@ impl<C: Chart> Failure<C> {
 
     /// Prints the report to stderr, in colour on a terminal, and fails the test with nothing more said.
     pub fn fail(self) -> ! {
-        let set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+        let set =
+            |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
         let colour = !set("NO_COLOR") && (set("CLICOLOR_FORCE") || std::io::stderr().is_terminal());
         eprintln!("{}", render(&self.0.account, Paint(colour)));
         std::panic::resume_unwind(Box::new(self.to_string()))
@@ -144,13 +148,13 @@ impl<C: Chart> Failure<C> {
 
 impl<C: Chart> fmt::Display for Failure<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.account.fmt(f)
+        fmt::Display::fmt(&self.0.account, f)
     }
 }
 
 impl<C: Chart> fmt::Debug for Failure<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.account.fmt(f)
+        fmt::Display::fmt(&self.0.account, f)
     }
 }
 

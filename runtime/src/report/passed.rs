@@ -122,7 +122,10 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, chart, seed, stop, longest, .. } = self;
         let (steps, runs) = (count(self.steps, "step"), count(self.runs, "run"));
-        writeln!(f, "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}")?;
+        writeln!(
+            f,
+            "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}"
+        )?;
         write!(f, "{}", self.coverage)?;
         for (label, runs) in &self.labels {
             writeln!(f, "  label        {label}: {}", count(*runs, "run"))?;
@@ -132,7 +135,10 @@ impl fmt::Display for Report {
         }
         if self.left_early > 0 {
             let runs = count(self.left_early, "run");
-            writeln!(f, "  the body left {runs} early, and the last step of each was not counted as checked")?;
+            writeln!(
+                f,
+                "  the body left {runs} early, and the last step of each was not counted as checked"
+            )?;
         }
         Ok(())
     }

@@ -40,13 +40,25 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
     out += &finding(account.report.chart, found, paint);
     out.push('\n');
 
-    let mut line = |label: &str, text: &str| _ = writeln!(out, "{}{text}", paint.of(Ink::Dim, &format!("{label:<8}")));
+    let mut line = |label: &str, text: &str| {
+        _ = writeln!(out, "{}{text}", paint.of(Ink::Dim, &format!("{label:<8}")))
+    };
     if let Some((failed, replays)) = found.flaky {
-        line("flaky", &format!("{failed} of {replays} replays failed, so this is the run as it was found, not a minimal one"));
+        line(
+            "flaky",
+            &format!(
+                "{failed} of {replays} replays failed, so this is the run as it was found, not a minimal one"
+            ),
+        );
     }
     if found.cut_short {
         let spent = count(found.shrink_steps, "step");
-        line("note", &format!("shrinking was cut short by its budget after {spent}, so a simpler failure may exist"));
+        line(
+            "note",
+            &format!(
+                "shrinking was cut short by its budget after {spent}, so a simpler failure may exist"
+            ),
+        );
     }
     for other in &found.others {
         line("also", other);
@@ -77,8 +89,12 @@ pub(super) fn finding(chart: &str, found: &Counterexample, paint: Paint) -> Stri
 
 fn headline(chart: &str, found: &Counterexample) -> String {
     let what = match found.fault.blame {
-        Blame::ChartPanic => format!("the chart {chart} is at fault, not the system: its own code panicked"),
-        Blame::ChartProperty => format!("the chart {chart} is at fault, not the system: it breaks its own property"),
+        Blame::ChartPanic => {
+            format!("the chart {chart} is at fault, not the system: its own code panicked")
+        }
+        Blame::ChartProperty => {
+            format!("the chart {chart} is at fault, not the system: it breaks its own property")
+        }
         Blame::System | Blame::Misuse => format!("the system and {chart} disagree"),
     };
     let how = match found.kept {
@@ -95,22 +111,30 @@ fn table(out: &mut String, rows: &[Row], paint: Paint) {
         Ok(_) => (row.label.clone(), row.event.clone()),
         Err(_) => (String::new(), format!("{:<10}{}", row.label, row.event)),
     };
-    let widest = |width: &dyn Fn(&Row) -> usize| rows.iter().map(width).filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0);
+    let widest = |width: &dyn Fn(&Row) -> usize| {
+        rows.iter().map(width).filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0)
+    };
     let digits = widest(&|row| cells(row).0.len()).max(1) + 2;
     let events = widest(&|row| cells(row).1.chars().count()) + 2;
     let states = widest(&|row| row.states.chars().count());
     for row in rows {
         let (number, event) = cells(row);
-        let states = if states == 0 && row.states.is_empty() { String::new() } else { format!("{:<states$}   ", row.states) };
+        let states = if states == 0 && row.states.is_empty() {
+            String::new()
+        } else {
+            format!("{:<states$}   ", row.states)
+        };
         let line = format!("{number:>digits$}  {event:<events$} {states}");
-        let changes = if row.changes.is_empty() { String::new() } else { paint.of(Ink::Dim, &row.changes) };
+        let changes =
+            if row.changes.is_empty() { String::new() } else { paint.of(Ink::Dim, &row.changes) };
         *out += (line + &changes).trim_end();
         out.push('\n');
     }
 }
 
 fn cause(out: &mut String, fault: &Fault, paint: Paint) {
-    let when = if fault.at_end && fault.blame == Blame::System { ", after the last step" } else { "" };
+    let when =
+        if fault.at_end && fault.blame == Blame::System { ", after the last step" } else { "" };
     *out += &format!("{}{when}\n", paint.of(Ink::Bold, &fault.headline()));
     let sides = assertion(&fault.message);
     for line in sides.map_or(fault.message.as_str(), |(head, ..)| head).lines() {

@@ -15,7 +15,11 @@ fn raw(text: &str) -> String {
     let fence = fence.expect("some fence is longer than the text");
     // rustc refuses a literal that holds a change of text direction, unless it is escaped.
     let plain = !text.contains(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
-    if plain && fence.len() < 256 { format!("r{fence}\"{text}\"{fence}") } else { format!("{text:?}") }
+    if plain && fence.len() < 256 {
+        format!("r{fence}\"{text}\"{fence}")
+    } else {
+        format!("{text:?}")
+    }
 }
 
 /// The types whose `Debug` text is, or is nearly, their source.
@@ -26,7 +30,26 @@ fn literal(value: &dyn Datum) -> Option<String> {
     }
     let finite = any.downcast_ref::<f64>().is_some_and(|x| x.is_finite())
         || any.downcast_ref::<f32>().is_some_and(|x| x.is_finite());
-    if finite || is_one_of!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, &str, ()) {
+    if finite
+        || is_one_of!(
+            u8,
+            u16,
+            u32,
+            u64,
+            u128,
+            usize,
+            i8,
+            i16,
+            i32,
+            i64,
+            i128,
+            isize,
+            bool,
+            char,
+            &str,
+            ()
+        )
+    {
         Some(format!("{value:?}"))
     } else if any.is::<String>() {
         Some(format!("{value:?}.to_owned()"))
@@ -34,28 +57,50 @@ fn literal(value: &dyn Datum) -> Option<String> {
         Some(format!("chartcheck::Handle::new({})", handle.number()))
     } else {
         any.downcast_ref::<Duration>().map(|time| match u64::try_from(time.as_millis()) {
-            Ok(millis) if Duration::from_millis(millis) == *time => format!("std::time::Duration::from_millis({millis})"),
+            Ok(millis) if Duration::from_millis(millis) == *time => {
+                format!("std::time::Duration::from_millis({millis})")
+            }
             _ => format!("std::time::Duration::new({}, {})", time.as_secs(), time.subsec_nanos()),
         })
     }
 }
 
-fn expressions(kit: &Kit, fields: &[Field], choices: &[Choice], values: &[Value]) -> Option<Vec<String>> {
+fn expressions(
+    kit: &Kit,
+    fields: &[Field],
+    choices: &[Choice],
+    values: &[Value],
+) -> Option<Vec<String>> {
     let expression = |((field, choice), value): ((&Field, &Choice), &Value)| {
         let listed = match choice {
-            Choice::Pick { index, .. } if kit.overrides.generators[field.site].is_none() => field.listed.get(*index),
+            Choice::Pick { index, .. } if kit.overrides.generators[field.site].is_none() => {
+                field.listed.get(*index)
+            }
             _ => None,
         };
-        let json = || Some(format!("chartcheck::from_json({})", raw(&to_json((field.codec)(), &**value)?.to_string())));
+        let json = || {
+            Some(format!(
+                "chartcheck::from_json({})",
+                raw(&to_json((field.codec)(), &**value)?.to_string())
+            ))
+        };
         literal(&**value).or(listed.map(|text| (*text).to_owned())).or_else(json)
     };
-    (values.len() == fields.len()).then(|| fields.iter().zip(choices).zip(values).map(expression).collect())?
+    (values.len() == fields.len())
+        .then(|| fields.iter().zip(choices).zip(values).map(expression).collect())?
 }
 
 /// A call of `replay`, if every part of the run can be written by hand.
 fn written(kit: &Kit, script: &Script, trace: &Trace, body: &str) -> Option<String> {
-    let draws = (0..=script.turns.len()).filter_map(|step| script.extra(step)).any(|extra| !extra.drawn.is_empty());
-    if draws || trace.moves.iter().any(|(sent, ..)| sent.age > 0 || kit.schema.cases[sent.case].name.is_some()) {
+    let draws = (0..=script.turns.len())
+        .filter_map(|step| script.extra(step))
+        .any(|extra| !extra.drawn.is_empty());
+    if draws
+        || trace
+            .moves
+            .iter()
+            .any(|(sent, ..)| sent.age > 0 || kit.schema.cases[sent.case].name.is_some())
+    {
         return None;
     }
     let inputs = expressions(kit, kit.schema.inputs.fields, &script.inputs, &trace.inputs)?;
@@ -63,7 +108,11 @@ fn written(kit: &Kit, script: &Script, trace: &Trace, body: &str) -> Option<Stri
     for (sent, values, _) in &trace.moves {
         let case = &kit.schema.cases[sent.case];
         let values = expressions(kit, case.fields, &sent.choices, values)?;
-        let named = case.fields.iter().zip(&values).map(|(field, value)| format!("{}: {value}", field.name));
+        let named = case
+            .fields
+            .iter()
+            .zip(&values)
+            .map(|(field, value)| format!("{}: {value}", field.name));
         let fields = match case.fields.first() {
             None => String::new(),
             Some(first) if first.name == "0" => format!("({})", values.join(", ")),

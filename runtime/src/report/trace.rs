@@ -1,6 +1,6 @@
 //! A failing script, played once more on the model to see what each step did.
 
-use crate::generate::{Kit, Model, Move, Repair, Value, canonical, How};
+use crate::generate::{How, Kit, Model, Move, Repair, Value, canonical};
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
@@ -34,7 +34,8 @@ fn excerpt(old: &str, new: &str) -> String {
     }
     let same = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
     let skip = same.saturating_sub(WIDTH / 3).min(len - WIDTH);
-    let (before, after) = (if skip > 0 { "…" } else { "" }, if skip + WIDTH < len { "…" } else { "" });
+    let (before, after) =
+        (if skip > 0 { "…" } else { "" }, if skip + WIDTH < len { "…" } else { "" });
     format!("{before}{}{after}", new.chars().skip(skip).take(WIDTH).collect::<String>())
 }
 
@@ -47,7 +48,8 @@ struct Snapshot {
 
 impl Snapshot {
     fn of(kit: &Kit, model: &dyn Model) -> Self {
-        let states = model.view().scope().leaves(kit.table).map(|state| kit.table.states[state].label);
+        let states =
+            model.view().scope().leaves(kit.table).map(|state| kit.table.states[state].label);
         let mut fields = Vec::new();
         model.context_fields(&mut |field| fields.push(canonical(field)));
         Self { states: states.collect(), fields }
@@ -56,21 +58,31 @@ impl Snapshot {
     /// Moves on to the model as it is now, and says what changed.
     fn step(&mut self, kit: &Kit, model: &dyn Model, accepted: bool, row: &mut Row) {
         let old = std::mem::replace(self, Self::of(kit, model));
-        let only = |a: &[&str], b: &[&str]| a.iter().filter(|s| !b.contains(s)).copied().collect::<Vec<_>>().join(", ");
+        let only = |a: &[&str], b: &[&str]| {
+            a.iter().filter(|s| !b.contains(s)).copied().collect::<Vec<_>>().join(", ")
+        };
         row.states = match (accepted, old.states == self.states) {
             (false, true) => "refused".into(),
             (true, true) => self.states.join(", "),
-            (_, false) => format!("{} → {}", only(&old.states, &self.states), only(&self.states, &old.states)),
+            (_, false) => {
+                format!("{} → {}", only(&old.states, &self.states), only(&self.states, &old.states))
+            }
         };
         let fields = kit.schema.context.iter().zip(old.fields.iter().zip(&self.fields));
         let changed = fields.filter(|(_, (old, new))| old != new);
-        let mut notes: Vec<_> = changed.map(|(name, (old, new))| format!("{name}: {}", excerpt(old, new))).collect();
+        let mut notes: Vec<_> =
+            changed.map(|(name, (old, new))| format!("{name}: {}", excerpt(old, new))).collect();
         let (reply, effects) = model.outputs();
         let reply = canonical(reply);
         if let Some((_, inside)) = reply.split_once('(').filter(|_| reply != "()") {
-            notes.insert(0, format!("-> {}", excerpt("", inside.strip_suffix(')').unwrap_or(inside))));
+            notes.insert(
+                0,
+                format!("-> {}", excerpt("", inside.strip_suffix(')').unwrap_or(inside))),
+            );
         }
-        notes.extend(effects.iter().map(|effect| format!("emits {}", excerpt("", &canonical(effect)))));
+        notes.extend(
+            effects.iter().map(|effect| format!("emits {}", excerpt("", &canonical(effect)))),
+        );
         row.changes = notes.join(", ");
     }
 }
@@ -92,7 +104,8 @@ impl Trace {
     }
 
     fn follow(&mut self, kit: &mut Kit, script: &Script) -> Option<()> {
-        let (mut model, _) = kit.begin(How::Again { choices: &script.inputs, repair: Repair::Nearest }).ok()?;
+        let (mut model, _) =
+            kit.begin(How::Again { choices: &script.inputs, repair: Repair::Nearest }).ok()?;
         let (mut names, mut shown) = (kit.schema.context.iter(), Vec::new());
         model.context_fields(&mut |field| {
             let name = names.next().expect("each field has a name");
@@ -114,7 +127,9 @@ impl Trace {
             let how = How::Again { choices: &turn.sent.choices, repair: Repair::Nearest };
             let sent = kit.draw(&*model, turn.sent.case, turn.sent.age, how).ok()?;
             let (event, fields) = model.open(sent.event());
-            let starts = kit.table.events[event].service.map(|service| model.view().services[service].starts);
+            let starts = kit.table.events[event]
+                .service
+                .map(|service| model.view().services[service].starts);
             let invocation = starts.map(|starts| starts - 1 - sent.age as usize);
             self.row().event = canonical(sent.event());
             if let Some(invocation) = invocation.filter(|_| sent.age > 0) {
@@ -128,7 +143,13 @@ impl Trace {
         Some(())
     }
 
-    fn extras(&mut self, kit: &Kit, model: &mut dyn Model, extra: Option<&Extra>, snapshot: &mut Snapshot) {
+    fn extras(
+        &mut self,
+        kit: &Kit,
+        model: &mut dyn Model,
+        extra: Option<&Extra>,
+        snapshot: &mut Snapshot,
+    ) {
         for value in extra.iter().flat_map(|extra| &extra.drawn).flat_map(|drawn| &drawn.value) {
             self.rows.push(Row { label: "drew".into(), event: canonical(value), ..Row::default() });
         }
@@ -152,7 +173,8 @@ impl Trace {
             })
         });
         let mut fixture = Fixture::new(start, steps.collect::<Result<_, &str>>()?);
-        (fixture.chart, fixture.version) = (kit.table.id.into(), kit.table.version.map(String::from));
+        (fixture.chart, fixture.version) =
+            (kit.table.id.into(), kit.table.version.map(String::from));
         Ok(fixture)
     }
 }

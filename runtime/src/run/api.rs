@@ -33,7 +33,9 @@ pub(crate) fn harness<C: Chart>(
 ) -> impl FnMut(Box<Play>, Box<dyn Model>) -> (Box<Play>, Option<Fault>) {
     |play, model| {
         let mut run = Run {
-            live: *(model as Box<dyn Any>).downcast().expect("the engine hands back this chart's model"),
+            live: *(model as Box<dyn Any>)
+                .downcast()
+                .expect("the engine hands back this chart's model"),
             play: RefCell::new(play),
             before: OnceCell::new(),
             lagging: Cell::new(None),
@@ -87,7 +89,8 @@ impl<C: Chart> Run<C> {
     /// The model before the current event. Until the first event, it is the model at the start.
     pub fn before(&self) -> &C {
         self.looked_back.set(true);
-        let (model, _) = self.before.get_or_init(|| self.play.borrow_mut().catch_up(self.lagging.take()));
+        let (model, _) =
+            self.before.get_or_init(|| self.play.borrow_mut().catch_up(self.lagging.take()));
         model.chart().downcast_ref().expect("the engine hands back this chart's model")
     }
 
@@ -169,7 +172,8 @@ impl<C: Chart> Run<C> {
     #[track_caller]
     pub fn always(&self, name: &str, holds: bool) {
         if !holds {
-            Fault::new(Blame::System, format!("always {name:?}"), Some(place(Location::caller()))).raise();
+            Fault::new(Blame::System, format!("always {name:?}"), Some(place(Location::caller())))
+                .raise();
         }
     }
 
@@ -177,7 +181,8 @@ impl<C: Chart> Run<C> {
     #[track_caller]
     pub fn never(&self, name: &str, holds: bool) {
         if holds {
-            Fault::new(Blame::System, format!("never {name:?}"), Some(place(Location::caller()))).raise();
+            Fault::new(Blame::System, format!("never {name:?}"), Some(place(Location::caller())))
+                .raise();
         }
     }
 
@@ -192,6 +197,9 @@ impl<C: Chart> Run<C> {
 
 impl<C: Chart> std::fmt::Debug for Run<C> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Run").field("steps", &self.steps()).field("model", self.model()).finish_non_exhaustive()
+        f.debug_struct("Run")
+            .field("steps", &self.steps())
+            .field("model", self.model())
+            .finish_non_exhaustive()
     }
 }

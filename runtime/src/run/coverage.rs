@@ -46,17 +46,24 @@ impl Tally {
             .map(|(index, def)| item(table.describe(index), self.transitions[index], def.line));
         let mut sent = self.events.clone();
         let mut cases = Vec::new();
-        for (index, (case, [refused, accepted])) in kit.schema.cases.iter().zip(&self.cases).enumerate() {
+        for (index, (case, [refused, accepted])) in
+            kit.schema.cases.iter().zip(&self.cases).enumerate()
+        {
             sent[case.event] += refused + accepted;
             let line = table.events[case.event].line;
             cases.extend(case.name.map(|_| item(kit.case_name(index), refused + accepted, line)));
         }
-        let events = table.events.iter().zip(sent).map(|(def, hits)| item(def.name.into(), hits, def.line));
+        let events =
+            table.events.iter().zip(sent).map(|(def, hits)| item(def.name.into(), hits, def.line));
 
         let mut requirements: Vec<Item> = Vec::new();
-        let on_states = table.states.iter().zip(&self.states).map(|(s, n)| (s.requirements, n, s.line));
-        let on_transitions =
-            table.transitions.iter().zip(&self.transitions).map(|(t, n)| (t.requirements, n, t.line));
+        let on_states =
+            table.states.iter().zip(&self.states).map(|(s, n)| (s.requirements, n, s.line));
+        let on_transitions = table
+            .transitions
+            .iter()
+            .zip(&self.transitions)
+            .map(|(t, n)| (t.requirements, n, t.line));
         for (names, &hits, line) in on_states.chain(on_transitions) {
             for &name in names {
                 match requirements.iter_mut().find(|known| known.name == name) {

@@ -79,16 +79,19 @@ impl Ledger {
 
     /// The demands that no run has met, as they were written.
     pub fn unmet(&self, kit: &Kit) -> Vec<String> {
-        let charts = kit.schema.properties.iter().zip(&self.held).filter_map(|(property, &held)| {
-            let demand = match property.kind {
-                PropertyKind::Sometimes if !held => format!("sometimes {:?}", property.name),
-                PropertyKind::Reachable(states) if states.iter().all(|&s| self.tally.states[s] == 0) => {
-                    format!("reachable {}", property.name)
-                }
-                _ => return None,
-            };
-            Some(format!("{demand}, at {}:{}", kit.table.file, property.line))
-        });
+        let charts =
+            kit.schema.properties.iter().zip(&self.held).filter_map(|(property, &held)| {
+                let demand = match property.kind {
+                    PropertyKind::Sometimes if !held => format!("sometimes {:?}", property.name),
+                    PropertyKind::Reachable(states)
+                        if states.iter().all(|&s| self.tally.states[s] == 0) =>
+                    {
+                        format!("reachable {}", property.name)
+                    }
+                    _ => return None,
+                };
+                Some(format!("{demand}, at {}:{}", kit.table.file, property.line))
+            });
         let declared = self.declared.iter().filter(|(_, held)| !held);
         charts.chain(declared.map(|(name, _)| format!("sometimes {name:?}"))).collect()
     }

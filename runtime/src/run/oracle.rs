@@ -15,7 +15,8 @@ pub struct Oracle {
 impl Oracle {
     #[cold]
     pub fn mismatch(&self, system: &dyn Debug, model: &dyn Debug) -> ! {
-        let fault = Fault::new(Blame::System, self.text, Some(format!("{}:{}", self.file, self.line)));
+        let fault =
+            Fault::new(Blame::System, self.text, Some(format!("{}:{}", self.file, self.line)));
         let sides = (crate::generate::canonical(model), crate::generate::canonical(system));
         Fault { sides: Some(sides), ..fault }.raise()
     }
@@ -31,7 +32,11 @@ pub fn checking<C: Chart>(run: &mut Run<C>, oracle: Option<&'static Oracle>) {
 pub fn is_in<C: Chart>(run: &Run<C>, path: &[(&str, Option<usize>)]) -> bool {
     let Some(state) = C::TABLE.find(path) else {
         let at = std::panic::Location::caller();
-        Fault::misuse(format!("at {at}, an index names a region that {} does not have", C::TABLE.name)).raise()
+        Fault::misuse(format!(
+            "at {at}, an index names a region that {} does not have",
+            C::TABLE.name
+        ))
+        .raise()
     };
     run.model().is(C::STATES[state - 1])
 }

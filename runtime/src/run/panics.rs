@@ -41,7 +41,11 @@ fn hear(info: &PanicHookInfo<'_>) -> bool {
         return false;
     }
     let location = info.location().map(|at| format!("{}:{}:{}", at.file(), at.line(), at.column()));
-    HEARD.set(Some(Heard { message, location, backtrace: BACKTRACES.then(Backtrace::force_capture) }));
+    HEARD.set(Some(Heard {
+        message,
+        location,
+        backtrace: BACKTRACES.then(Backtrace::force_capture),
+    }));
     true
 }
 

@@ -103,7 +103,8 @@ impl Play {
     }
 
     fn open_step(&mut self, model: &mut dyn Model) -> Result<Option<Move>, Fault> {
-        let progress = Progress { model, script: &self.script, marks: self.marks.as_slice(), fed: self.fed };
+        let progress =
+            Progress { model, script: &self.script, marks: self.marks.as_slice(), fed: self.fed };
         let sent = match self.source.borrow_mut().next(&mut self.kit, &progress) {
             Ok(Some(sent)) => sent,
             Ok(None) => return Ok(None),
@@ -150,7 +151,10 @@ impl Play {
     }
 
     /// Brings a lagging model up to the moment before the current step. `taken` counts its turns.
-    pub fn catch_up(&mut self, lagging: Option<(Box<dyn Model>, usize)>) -> (Box<dyn Model>, usize) {
+    pub fn catch_up(
+        &mut self,
+        lagging: Option<(Box<dyn Model>, usize)>,
+    ) -> (Box<dyn Model>, usize) {
         let (mut model, taken) = lagging.unwrap_or_else(|| {
             let begun = self.script.begin(&mut self.kit, Repair::Nearest);
             (begun.expect("the same inputs give a start again").0, 0)

@@ -66,7 +66,12 @@ impl<'a> Runner<'a> {
     }
 
     /// Plays one run of at most `allowance` steps.
-    pub fn run(&mut self, source: Rc<RefCell<dyn Source>>, allowance: u64, counted: bool) -> Played {
+    pub fn run(
+        &mut self,
+        source: Rc<RefCell<dyn Source>>,
+        allowance: u64,
+        counted: bool,
+    ) -> Played {
         let play = self.play();
         (play.source, play.allowance, play.counted) = (source, allowance, counted);
         (play.last, play.fed, play.over, play.oracle) = (None, false, false, None);
@@ -76,7 +81,8 @@ impl<'a> Runner<'a> {
 
         let fault = match Self::begin(play) {
             Ok(model) => {
-                let (mut play, fault) = (self.body)(self.play.take().expect("one run at a time"), model);
+                let (mut play, fault) =
+                    (self.body)(self.play.take().expect("one run at a time"), model);
                 let fault = play.fault.take().or_else(|| Some(play.attribute(fault?)));
                 play.in_chart = false;
                 self.play = Some(play);
@@ -92,7 +98,8 @@ impl<'a> Runner<'a> {
             play.ledger.steps += script.turns.len() as u64;
             play.ledger.longest = play.ledger.longest.max(script.turns.len());
             play.ledger.left_early += u64::from(fault.is_none() && !play.over);
-            let scores = play.score.map(|(score, _)| score).into_iter().chain(play.ledger.best_score);
+            let scores =
+                play.score.map(|(score, _)| score).into_iter().chain(play.ledger.best_score);
             play.ledger.best_score = scores.reduce(f64::max);
         }
         Played { script, fault, finished: play.over, score: play.score.take() }

@@ -94,7 +94,12 @@ impl Script {
 
     /// The same start, with other turns.
     pub fn with_turns(&self, turns: Vec<Turn>) -> Self {
-        Self { inputs: self.inputs.clone(), opening: self.opening.clone(), turns, fixed: self.fixed }
+        Self {
+            inputs: self.inputs.clone(),
+            opening: self.opening.clone(),
+            turns,
+            fixed: self.fixed,
+        }
     }
 
     /// What the body added to step `step`, counting the start as 0.
@@ -106,7 +111,8 @@ impl Script {
     }
 
     pub fn extra_mut(&mut self, step: usize) -> &mut Extra {
-        let slot = step.checked_sub(1).map_or(&mut self.opening, |turn| &mut self.turns[turn].extra);
+        let slot =
+            step.checked_sub(1).map_or(&mut self.opening, |turn| &mut self.turns[turn].extra);
         Rc::make_mut(slot.get_or_insert_default())
     }
 }

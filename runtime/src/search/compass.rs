@@ -46,9 +46,11 @@ impl Compass {
                 let events = cases.iter().take(handler.last + 1).skip(handler.first);
                 triggers[handler.transition].extend(events.flatten());
                 if def.timers.iter().any(|&timer| table.timers[timer].signal == handler.first) {
-                    triggers[handler.transition].extend(table.advance.iter().flat_map(|&e| &cases[e]));
+                    triggers[handler.transition]
+                        .extend(table.advance.iter().flat_map(|&e| &cases[e]));
                 } else if def.done == Some(handler.first) {
-                    let finals = (state..def.end).filter(|&s| table.states[s].kind == StateKind::Final);
+                    let finals =
+                        (state..def.end).filter(|&s| table.states[s].kind == StateKind::Final);
                     origins[handler.transition] = finals.collect();
                 }
             }
@@ -90,7 +92,8 @@ impl Compass {
         for (word, &bits) in view.active.iter().enumerate() {
             let mut bits = bits;
             while bits != 0 {
-                transitions.extend_from_slice(&self.leaving[word * 64 + bits.trailing_zeros() as usize]);
+                transitions
+                    .extend_from_slice(&self.leaving[word * 64 + bits.trailing_zeros() as usize]);
                 bits &= bits - 1;
             }
         }
@@ -98,7 +101,12 @@ impl Compass {
     }
 
     /// How far `goal` is, and the transition of `at_hand` that leads there.
-    pub fn bearing(&mut self, at_hand: &[usize], goal: usize, rng: &mut Rng) -> Option<(u16, usize)> {
+    pub fn bearing(
+        &mut self,
+        at_hand: &[usize],
+        goal: usize,
+        rng: &mut Rng,
+    ) -> Option<(u16, usize)> {
         if self.distances[goal].is_none() {
             self.distances[goal] = Some(self.measure(goal));
         }

@@ -36,8 +36,15 @@ impl Choices<'_> {
     }
 }
 
-fn admit(kit: &mut Kit, model: &dyn Model, event: &Value, step: usize, whose: &str) -> Result<Move, String> {
-    kit.admit(model, &**event).map_err(|why| format!("step {step} {whose}, {event:?}, cannot be sent: {why}"))
+fn admit(
+    kit: &mut Kit,
+    model: &dyn Model,
+    event: &Value,
+    step: usize,
+    whose: &str,
+) -> Result<Move, String> {
+    kit.admit(model, &**event)
+        .map_err(|why| format!("step {step} {whose}, {event:?}, cannot be sent: {why}"))
 }
 
 /// Plays an [`EventSource`].
@@ -57,9 +64,14 @@ impl<C: Chart> Source for Custom<C> {
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
         let step = run.script.turns.len() + 1;
-        let model = run.model.chart().downcast_ref().expect("the engine hands back this chart's model");
-        let event = (step <= self.longest).then(|| self.source.borrow_mut().next(model, &mut Choices(kit))).flatten();
-        event.map(|event| admit(kit, run.model, &(Rc::new(event) as Value), step, "of the source")).transpose()
+        let model =
+            run.model.chart().downcast_ref().expect("the engine hands back this chart's model");
+        let event = (step <= self.longest)
+            .then(|| self.source.borrow_mut().next(model, &mut Choices(kit)))
+            .flatten();
+        event
+            .map(|event| admit(kit, run.model, &(Rc::new(event) as Value), step, "of the source"))
+            .transpose()
     }
 }
 

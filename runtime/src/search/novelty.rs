@@ -41,8 +41,14 @@ pub(super) struct Taken<'a> {
 impl Novelty {
     pub fn new() -> Self {
         // Whole-number arithmetic, so that every platform scores alike.
-        let worth = (1..=256_u32).map(|seen| 256.0 / (seen * (seen << 16).isqrt()) as f32).collect();
-        Self { counts: vec![0; SLOTS].into(), worth, counted: Vec::new(), sketch: Sketch::default() }
+        let worth =
+            (1..=256_u32).map(|seen| 256.0 / (seen * (seen << 16).isqrt()) as f32).collect();
+        Self {
+            counts: vec![0; SLOTS].into(),
+            worth,
+            counted: Vec::new(),
+            sketch: Sketch::default(),
+        }
     }
 
     /// Takes back what was counted for the segment being tried.

@@ -127,11 +127,19 @@ impl Planner {
         best.map(|(_, _, goal)| goal)
     }
 
-    fn steer(&mut self, kit: &mut Kit, walker: &Walker, model: &dyn Model, goal: usize) -> Option<Move> {
-        let (_, transition) = self.compass.bearing(&self.compass.at_hand(model.view()), goal, &mut kit.rng)?;
+    fn steer(
+        &mut self,
+        kit: &mut Kit,
+        walker: &Walker,
+        model: &dyn Model,
+        goal: usize,
+    ) -> Option<Move> {
+        let (_, transition) =
+            self.compass.bearing(&self.compass.at_hand(model.view()), goal, &mut kit.rng)?;
         let case = self.compass.trigger(transition, &mut kit.rng);
         let tries = if kit.schema.cases[case].fields.is_empty() { 1 } else { 6 };
-        (kit.weight(model, case) > 0.0).then(|| (0..tries).find_map(|_| walker.try_case(kit, model, case)))?
+        (kit.weight(model, case) > 0.0)
+            .then(|| (0..tries).find_map(|_| walker.try_case(kit, model, case)))?
     }
 
     fn try_segment(
@@ -155,7 +163,11 @@ impl Planner {
             self.marks.clear();
             model.send(sent.event(), sent.age, &mut self.marks);
             let (model, marks) = (&*model, self.marks.as_slice());
-            let score = self.novelty.score(kit, &mut trail, &Taken { model, sent, marks, past, laps: walker.laps });
+            let score = self.novelty.score(
+                kit,
+                &mut trail,
+                &Taken { model, sent, marks, past, laps: walker.laps },
+            );
             total += score;
             if goal.is_some_and(|goal| marks.contains(&Mark::Took(goal))) {
                 goal = None;

@@ -102,7 +102,10 @@ impl Searcher {
     }
 
     /// Draws inputs until the prefix can be sent.
-    fn begin_with_prefix(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
+    fn begin_with_prefix(
+        &mut self,
+        kit: &mut Kit,
+    ) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
         let index = (self.runs - 1) % self.steering.prefixes.len();
         let prefix = Rc::clone(&self.steering.prefixes[index]);
         let mut begun = draw_start(kit)?;
@@ -217,7 +220,8 @@ impl Source for Searcher {
             // then, in case the way there is too long to leave room.
             let mut turns = best.turns.clone();
             let free = turns.len() - best.fixed;
-            turns.truncate(turns.len() - kit.rng.skewed(free + 1) * usize::from(kit.rng.chance(30)));
+            turns
+                .truncate(turns.len() - kit.rng.skewed(free + 1) * usize::from(kit.rng.chance(30)));
             if kit.rng.chance(30) {
                 let from = best.fixed + kit.rng.below(turns.len() - best.fixed);
                 turns.drain(from..from + kit.rng.skewed(turns.len() - from));
@@ -230,7 +234,11 @@ impl Source for Searcher {
             self.opening = Opening::Summit(replay);
             return begun;
         }
-        if self.steering.prefixes.is_empty() { draw_start(kit) } else { self.begin_with_prefix(kit) }
+        if self.steering.prefixes.is_empty() {
+            draw_start(kit)
+        } else {
+            self.begin_with_prefix(kit)
+        }
     }
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {

@@ -81,7 +81,8 @@ impl Walker {
     pub fn new(kit: &Kit, refusals: bool) -> Self {
         let masks = handlers(kit.table);
         let offers = kit.schema.cases.iter().enumerate().map(|(index, case)| {
-            let ([handled, certain], event) = (masks[case.event].clone(), &kit.table.events[case.event]);
+            let ([handled, certain], event) =
+                (masks[case.event].clone(), &kit.table.events[case.event]);
             Offer {
                 handled,
                 certain,
@@ -198,7 +199,11 @@ impl Walker {
     /// One draw of a case, if the model accepts it.
     pub fn try_case(&self, kit: &mut Kit, model: &dyn Model, case: usize) -> Option<Move> {
         let Some(sent) = self.draw(kit, model, case, 0) else { return None };
-        if self.is_certain(model.view(), case) || kit.accepts(model, &sent) { Some(sent) } else { None }
+        if self.is_certain(model.view(), case) || kit.accepts(model, &sent) {
+            Some(sent)
+        } else {
+            None
+        }
     }
 
     fn is_certain(&self, view: View<'_>, case: usize) -> bool {
@@ -215,9 +220,11 @@ impl Walker {
             let offer = &mut self.offers[case];
             offer.share = 0.0;
             if offer.advance || !view.core.done && overlap(&offer.handled, view.active) {
-                let weight = if let Some(weight) = offer.weight { weight } else { kit.weight(model, case) };
+                let weight =
+                    if let Some(weight) = offer.weight { weight } else { kit.weight(model, case) };
                 // Time that no timer waits for seldom shows anything.
-                let idle = offer.advance && !kit.table.reads_clock && view.until_next_timer().is_none();
+                let idle =
+                    offer.advance && !kit.table.reads_clock && view.until_next_timer().is_none();
                 offer.share = weight * offer.odds * if idle { 0.25 } else { 1.0 };
                 total += offer.share;
             }
@@ -273,7 +280,8 @@ impl Walker {
         }
         (0..if total > 0.0 { 4 } else { 0 }).find_map(|_| {
             let case = self.spin(kit.rng.unit() * total);
-            let mut late = self.offers[case].service.map_or(0, |service| late_starts(view, service));
+            let mut late =
+                self.offers[case].service.map_or(0, |service| late_starts(view, service));
             for _ in 0..kit.rng.skewed(late.count_ones() as usize) {
                 late &= late - 1;
             }

@@ -114,13 +114,15 @@ impl<'r, 'b> Gate<'r, 'b> {
     }
 
     pub fn is_spent(&mut self) -> bool {
-        self.cut_short |= self.spent >= self.budget.steps || self.started.elapsed() >= self.budget.time;
+        self.cut_short |=
+            self.spent >= self.budget.steps || self.started.elapsed() >= self.budget.time;
         self.cut_short
     }
 
     /// The best script, with the model after each turn.
     pub fn survey(&mut self) -> Rehearsal {
-        let mut survey = self.rehearse(&self.best.clone(), Repair::Nearest, true).unwrap_or_default();
+        let mut survey =
+            self.rehearse(&self.best.clone(), Repair::Nearest, true).unwrap_or_default();
         // A turn that makes the chart panic leaves no model behind.
         survey.models.resize(self.len() + 1, Summary::default());
         survey.acts.resize(self.len(), 0);
@@ -141,12 +143,18 @@ impl<'r, 'b> Gate<'r, 'b> {
     }
 
     /// Plays a candidate on the model alone.
-    pub fn rehearse(&mut self, candidate: &Script, repair: Repair, watch: bool) -> Option<Rehearsal> {
+    pub fn rehearse(
+        &mut self,
+        candidate: &Script,
+        repair: Repair,
+        watch: bool,
+    ) -> Option<Rehearsal> {
         if self.is_spent() {
             return None;
         }
         let (kit, refusals) = (self.runner.kit(), self.refusals);
-        let mut out = Rehearsal { script: candidate.with_turns(Vec::new()), ..Rehearsal::default() };
+        let mut out =
+            Rehearsal { script: candidate.with_turns(Vec::new()), ..Rehearsal::default() };
         let played = catch(|| {
             let (mut sketch, mut marks) = (Sketch::default(), Vec::new());
             let begun = candidate.begin(kit, Repair::Nearest);
@@ -188,7 +196,8 @@ impl<'r, 'b> Gate<'r, 'b> {
     }
 
     pub fn try_script(&mut self, candidate: &Script, repair: Repair) -> bool {
-        self.rehearse(candidate, repair, false).is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
+        self.rehearse(candidate, repair, false)
+            .is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
     }
 
     /// Tries a rehearsed script, if it is smaller than the best.
@@ -237,7 +246,9 @@ impl<'r, 'b> Gate<'r, 'b> {
             return Some((played.script, fault));
         }
         match self.others.iter_mut().find(|(known, _)| known.same(&fault)) {
-            Some(known) if played.script.turns.len() < known.1.turns.len() => *known = (fault, played.script),
+            Some(known) if played.script.turns.len() < known.1.turns.len() => {
+                *known = (fault, played.script)
+            }
             Some(_) => {}
             None => self.others.push((fault, played.script)),
         }

@@ -45,7 +45,15 @@ impl Shrunk {
     /// A failure that is reported as it stands.
     pub fn untouched(script: Script, fault: Fault) -> Self {
         let from = script.turns.len();
-        Self { script, fault, from, steps_spent: 0, cut_short: false, flaky: None, others: Vec::new() }
+        Self {
+            script,
+            fault,
+            from,
+            steps_spent: 0,
+            cut_short: false,
+            flaky: None,
+            others: Vec::new(),
+        }
     }
 }
 
@@ -66,7 +74,8 @@ pub(crate) fn shrink(
     let mut shrunk = gate.finish(script.turns.len());
     if !steady {
         let mut replay = || runner.replay(Replay::new(script.clone(), refusals), false).fault;
-        let failed = (0..RETRIES).filter(|_| replay().is_some_and(|again| again.same(&fault))).count();
+        let failed =
+            (0..RETRIES).filter(|_| replay().is_some_and(|again| again.same(&fault))).count();
         shrunk = Shrunk { flaky: Some((failed, RETRIES)), script, fault, ..shrunk };
     }
     shrunk

@@ -17,24 +17,31 @@ pub(super) fn shorten(gate: &mut Gate<'_, '_>) -> bool {
 /// Tries a candidate if its last step does what the failing step did.
 fn try_if_alike(gate: &mut Gate<'_, '_>, candidate: &Script, last: Option<&u64>) -> bool {
     let rehearsal = gate.rehearse(candidate, Repair::Nearest, false);
-    rehearsal.is_some_and(|r| r.acts.last() == last && r.script.turns.len() < gate.len() && gate.try_smaller(r.script))
+    rehearsal.is_some_and(|r| {
+        r.acts.last() == last && r.script.turns.len() < gate.len() && gate.try_smaller(r.script)
+    })
 }
 
 /// Two events of one kind become one, with a number that is the sum of theirs.
 fn merge(gate: &mut Gate<'_, '_>) -> bool {
     for first in gate.best.fixed..gate.len() {
         let sent = gate.best.turns[first].sent.clone();
-        let Some(second) = (first + 1..gate.len()).find(|&at| gate.best.turns[at].sent.case == sent.case) else {
+        let Some(second) =
+            (first + 1..gate.len()).find(|&at| gate.best.turns[at].sent.case == sent.case)
+        else {
             continue;
         };
         for (nth, choice) in sent.choices.iter().enumerate() {
             let other = gate.best.turns[second].sent.choices.get(nth);
-            let (&Choice::Int { value: a, .. }, Some(&Choice::Int { value: b, .. })) = (choice, other) else {
+            let (&Choice::Int { value: a, .. }, Some(&Choice::Int { value: b, .. })) =
+                (choice, other)
+            else {
                 continue;
             };
             for (kept, gone) in [(second, first), (first, second)] {
                 let mut candidate = gate.best.clone();
-                Slot::Field { turn: kept, nth }.set(&mut candidate, moved(choice, a.saturating_add(b)));
+                Slot::Field { turn: kept, nth }
+                    .set(&mut candidate, moved(choice, a.saturating_add(b)));
                 candidate.turns.remove(gone);
                 if gate.try_script(&candidate, Repair::Nearest) {
                     return true;
@@ -54,13 +61,20 @@ fn substitute(gate: &mut Gate<'_, '_>) -> bool {
             let (refusals, request) = (gate.refusals, MoveData::request(case, 0, Vec::new()));
             let kit = gate.kit();
             let tried = crate::run::catch(|| {
-                let sent = (kit.weight(&*model, case) > 0.0).then(|| kit.again(&*model, &request, Repair::Nearest, refusals))?.ok()?;
+                let sent = (kit.weight(&*model, case) > 0.0)
+                    .then(|| kit.again(&*model, &request, Repair::Nearest, refusals))?
+                    .ok()?;
                 let mut model = model.fork();
-                model.send(sent.event(), 0, &mut Vec::new()).then(|| (sent, crate::generate::Sketch::default().read(&*model)))
+                model
+                    .send(sent.event(), 0, &mut Vec::new())
+                    .then(|| (sent, crate::generate::Sketch::default().read(&*model)))
             });
             kit.interrupted();
             let Ok(Some((sent, after))) = tried else { continue };
-            for end in (start + 2..=gate.removable()).rev().filter(|&end| survey.models[end].shape == after.shape) {
+            for end in (start + 2..=gate.removable())
+                .rev()
+                .filter(|&end| survey.models[end].shape == after.shape)
+            {
                 let mut candidate = gate.best.clone();
                 candidate.turns.splice(start..end, [Turn::new(sent.clone())]);
                 if try_if_alike(gate, &candidate, survey.acts.last()) {
@@ -90,7 +104,8 @@ fn adjust(gate: &mut Gate<'_, '_>) -> bool {
     (gate.best.fixed..gate.removable()).any(|gone| {
         numbers.iter().any(|&(slot, _)| {
             let Some(choice) = slot.get(&gate.best) else { return false };
-            let Some((value, origin)) = position(choice).filter(|(value, origin)| value != origin) else {
+            let Some((value, origin)) = position(choice).filter(|(value, origin)| value != origin)
+            else {
                 return false;
             };
             let mut candidate = gate.best.clone();

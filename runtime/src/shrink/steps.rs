@@ -9,7 +9,8 @@ use crate::run::Turn;
 /// The best script's turns, but for those that `drop` names. The prefix and the failing step stay.
 pub(super) fn without(gate: &Gate<'_, '_>, mut drop: impl FnMut(usize) -> bool) -> Vec<Turn> {
     let free = gate.best.fixed..gate.removable();
-    let kept = gate.best.turns.iter().enumerate().filter(|&(at, _)| !(free.contains(&at) && drop(at)));
+    let kept =
+        gate.best.turns.iter().enumerate().filter(|&(at, _)| !(free.contains(&at) && drop(at)));
     kept.map(|(_, turn)| turn.clone()).collect()
 }
 
@@ -38,7 +39,9 @@ pub(super) fn tails(gate: &mut Gate<'_, '_>) -> bool {
         let alone = gate.best.with_turns(without(gate, |at| at < start));
         let routed = without(gate, |at| at < start && !route.contains(&at));
         // Alone, it is worth a try only if it still does the same thing in the end.
-        let alone = gate.rehearse(&alone, Repair::Reject, false).filter(|r| r.acts.last() == survey.acts.last());
+        let alone = gate
+            .rehearse(&alone, Repair::Reject, false)
+            .filter(|r| r.acts.last() == survey.acts.last());
         if alone.is_some_and(|alone| gate.try_smaller(alone.script))
             || routed.len() < len * 3 / 4 && gate.try_turns(routed)
         {
@@ -90,9 +93,14 @@ fn loops(gate: &mut Gate<'_, '_>) {
     let mut models = gate.survey().models;
     let mut start = gate.best.fixed;
     while start < gate.removable() && !gate.is_spent() {
-        let mut ends = (start + 2..=gate.removable()).filter(|&end| models[end].shape == models[start].shape);
+        let mut ends =
+            (start + 2..=gate.removable()).filter(|&end| models[end].shape == models[start].shape);
         let (nearest, farthest) = (ends.next(), ends.next_back());
-        if farthest.into_iter().chain(nearest).any(|end| gate.try_turns(without(gate, |at| (start..end).contains(&at)))) {
+        if farthest
+            .into_iter()
+            .chain(nearest)
+            .any(|end| gate.try_turns(without(gate, |at| (start..end).contains(&at))))
+        {
             models = gate.survey().models;
         } else {
             start += 1;

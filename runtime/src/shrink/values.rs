@@ -107,7 +107,8 @@ pub(super) fn wholesale(gate: &mut Gate<'_, '_>) {
         }
         let simplest = changed(&gate.best, &kin, |choice| Some(moved(choice, position(choice)?.1)));
         if !try_alike(gate, &simplest) {
-            let mut values: Vec<_> = kin.iter().filter_map(|s| Some(position(s.get(&gate.best)?)?.0)).collect();
+            let mut values: Vec<_> =
+                kin.iter().filter_map(|s| Some(position(s.get(&gate.best)?)?.0)).collect();
             values.sort_unstable();
             values.dedup();
             let ranked = changed(&gate.best, &kin, |choice| {
@@ -134,7 +135,8 @@ fn try_alike(gate: &mut Gate<'_, '_>, candidate: &Script) -> bool {
 pub(super) fn one_by_one(gate: &mut Gate<'_, '_>) {
     let len = gate.len();
     let all = slots(gate);
-    let keys = all.iter().filter_map(|&(slot, kin)| Some((slot, (kin, slot.get(&gate.best)?.key()))));
+    let keys =
+        all.iter().filter_map(|&(slot, kin)| Some((slot, (kin, slot.get(&gate.best)?.key()))));
     let equal = groups(keys).into_iter().filter(|group| group.len() > 1);
     for group in equal.chain(all.iter().map(|&(slot, _)| vec![slot])) {
         // A shorter script has other slots, and the cheaper passes deserve another go.
@@ -167,7 +169,11 @@ fn lower(gate: &mut Gate<'_, '_>, group: &[Slot]) {
     let Some((value, origin)) = group[0].get(&gate.best).and_then(position) else { return };
     let (mut distance, start) = (value.abs_diff(origin), gate.best.clone());
     let at = |distance: u128| {
-        let to = if value < origin { origin.wrapping_sub_unsigned(distance) } else { origin.wrapping_add_unsigned(distance) };
+        let to = if value < origin {
+            origin.wrapping_sub_unsigned(distance)
+        } else {
+            origin.wrapping_add_unsigned(distance)
+        };
         changed(&start, group, |choice| Some(moved(choice, to)))
     };
     let fails = |gate: &mut Gate<'_, '_>, distance| gate.try_script(&at(distance), Repair::Nearest);
@@ -177,11 +183,22 @@ fn lower(gate: &mut Gate<'_, '_>, group: &[Slot]) {
     if distance > 8 {
         // The least value at which the model does the same is very often the answer.
         let acts = gate.survey().acts;
-        let mut alike = |distance| gate.rehearse(&at(distance), Repair::Nearest, false).is_some_and(|r| r.acts == acts);
-        let least = if alike(1) { 1 } else if alike(distance - 1) { bisect(1, distance - 1, alike) } else { distance };
+        let mut alike = |distance| {
+            gate.rehearse(&at(distance), Repair::Nearest, false).is_some_and(|r| r.acts == acts)
+        };
+        let least = if alike(1) {
+            1
+        } else if alike(distance - 1) {
+            bisect(1, distance - 1, alike)
+        } else {
+            distance
+        };
         let mut guesses = vec![least];
         guesses.extend(gate.kit().divisors(value).map(|constant| constant.abs_diff(origin)));
-        distance = guesses.into_iter().find(|&guess| guess < distance && fails(gate, guess)).unwrap_or(distance);
+        distance = guesses
+            .into_iter()
+            .find(|&guess| guess < distance && fails(gate, guess))
+            .unwrap_or(distance);
     }
     if distance <= 4 {
         (1..distance).any(|distance| fails(gate, distance));
@@ -196,11 +213,13 @@ fn simplify_grown(gate: &mut Gate<'_, '_>, group: &[Slot], grown: &Grown) {
     let ask = |gate: &mut Gate<'_, '_>, recipe: Grown| {
         let choice = Choice::Grown(Rc::new(recipe));
         let candidate = changed(&start, group, |_| Some(choice.clone()));
-        let rehearsal = gate.rehearse(&candidate, Repair::Nearest, false).filter(|r| !r.exhausted)?;
+        let rehearsal =
+            gate.rehearse(&candidate, Repair::Nearest, false).filter(|r| !r.exhausted)?;
         gate.misused = false;
         Some(gate.try_rehearsed(rehearsal.script)).filter(|_| !gate.misused)
     };
-    if ask(gate, Grown { turns: grown.turns.clone(), ..Grown::simplest(grown.seed) }) != Some(false) {
+    if ask(gate, Grown { turns: grown.turns.clone(), ..Grown::simplest(grown.seed) }) != Some(false)
+    {
         return;
     }
     let (mut turns, mut simplify) = (grown.turns.clone(), true);

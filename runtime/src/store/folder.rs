@@ -14,14 +14,18 @@ fn component(name: &str) -> String {
         _ if c.is_alphanumeric() || c == '_' || c == '-' => c.to_string(),
         _ => c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect(),
     };
-    let parts = name.split("::").map(|part| if part.is_empty() { "%".into() } else { part.chars().map(escape).collect() });
+    let parts = name
+        .split("::")
+        .map(|part| if part.is_empty() { "%".into() } else { part.chars().map(escape).collect() });
     parts.collect::<Vec<String>>().join(".")
 }
 
 /// An error says what is wrong and what to do.
 pub(crate) fn read(path: &Path) -> Result<Fixture, String> {
     let text = std::fs::read_to_string(path);
-    Fixture::parse(&text.map_err(|error| format!("{error}. It must be a readable file of UTF-8 text"))?)
+    Fixture::parse(
+        &text.map_err(|error| format!("{error}. It must be a readable file of UTF-8 text"))?,
+    )
 }
 
 impl Folder {
@@ -36,15 +40,22 @@ impl Folder {
     /// The saved failures, by name.
     pub fn files(&self) -> io::Result<Vec<PathBuf>> {
         let entries = match std::fs::read_dir(&self.0) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
                 return Ok(Vec::new());
             }
             entries => entries?,
         };
         let mut files = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         files.retain(|path| {
-            let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            !hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+            let hidden =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            !hidden
+                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
         });
         files.sort();
         Ok(files)
@@ -66,8 +77,14 @@ impl Folder {
             let path = self.0.join(format!("{hash:012x}.json"));
             match file.persist_noclobber(&path) {
                 Ok(_) => return Ok(path),
-                Err(refused) if refused.error.kind() != io::ErrorKind::AlreadyExists => return Err(refused.error),
-                Err(_) if read(&path).is_ok_and(|there| there.chart == fixture.chart && there.run_text() == run) => {
+                Err(refused) if refused.error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(refused.error);
+                }
+                Err(_)
+                    if read(&path).is_ok_and(|there| {
+                        there.chart == fixture.chart && there.run_text() == run
+                    }) =>
+                {
                     return Ok(path);
                 }
                 Err(refused) => (file, hash) = (refused.file, hash + 1),

@@ -60,11 +60,22 @@ pub(crate) struct SavedStep {
 #[derive(Serialize, Deserialize, PartialEq, Debug, Clone)]
 #[serde(tag = "from", rename_all = "lowercase", deny_unknown_fields)]
 pub(crate) enum Recipe {
-    Range { debug: String, number: String },
-    Pick { debug: String },
+    Range {
+        debug: String,
+        number: String,
+    },
+    Pick {
+        debug: String,
+    },
     /// In `turns`, `s` simplifies and `c` complicates.
-    Strategy { debug: String, seed: String, turns: String },
-    Fresh { number: u32 },
+    Strategy {
+        debug: String,
+        seed: String,
+        turns: String,
+    },
+    Fresh {
+        number: u32,
+    },
 }
 
 impl Recipe {
@@ -74,7 +85,8 @@ impl Recipe {
             Choice::Int { value, .. } => Self::Range { debug, number: value.to_string() },
             Choice::Pick { .. } | Choice::Named(_) => Self::Pick { debug },
             Choice::Grown(grown) => {
-                let turns = grown.turns.iter().map(|&simplify| if simplify { 's' } else { 'c' }).collect();
+                let turns =
+                    grown.turns.iter().map(|&simplify| if simplify { 's' } else { 'c' }).collect();
                 Self::Strategy { debug, seed: grown.seed.to_string(), turns }
             }
             Choice::Handle(number) => Self::Fresh { number: *number },
@@ -85,7 +97,9 @@ impl Recipe {
     pub fn choice(&self) -> Result<Choice, String> {
         let number = |text: &str| format!("{text:?} is not a whole number");
         Ok(match self {
-            Self::Range { number: text, .. } => Choice::int(text.parse().map_err(|_| number(text))?),
+            Self::Range { number: text, .. } => {
+                Choice::int(text.parse().map_err(|_| number(text))?)
+            }
             Self::Pick { debug } => Choice::Named(debug.as_str().into()),
             Self::Strategy { debug, seed, turns } => {
                 let turns = turns.chars().map(|turn| turn == 's').collect();
@@ -117,14 +131,17 @@ impl SavedStep {
             if let Some(json) = to_json((field.codec)(), &**value) {
                 step.values.insert(field.name.into(), json);
             } else {
-                step.recipes.insert(field.name.into(), Recipe::new(choice, &**value).ok_or(field.name)?);
+                step.recipes
+                    .insert(field.name.into(), Recipe::new(choice, &**value).ok_or(field.name)?);
             }
         }
         for drawn in extra.iter().flat_map(|extra| &extra.drawn) {
-            let recipe = drawn.value.as_ref().and_then(|value| Recipe::new(&drawn.choice, &**value));
+            let recipe =
+                drawn.value.as_ref().and_then(|value| Recipe::new(&drawn.choice, &**value));
             step.draws.push(recipe.ok_or("run.draw")?);
         }
-        step.fed = extra.iter().flat_map(|extra| &extra.fed).map(|event| canonical(event)).collect();
+        step.fed =
+            extra.iter().flat_map(|extra| &extra.fed).map(|event| canonical(event)).collect();
         Ok(step)
     }
 
@@ -134,15 +151,19 @@ impl SavedStep {
         if let Some(name) = names.find(|name| fields.iter().all(|field| field.name != *name)) {
             return Err(format!("the chart has no field `{name}` there"));
         }
-        let choice = |field: &Field| match (self.values.get(field.name), self.recipes.get(field.name)) {
-            (Some(json), _) => {
-                let (_, load) = (field.codec)().serde.ok_or("its type cannot be deserialized")?;
-                load(json.clone()).map(Choice::Given).map_err(|error| error.to_string())
-            }
-            (None, Some(recipe)) => recipe.choice(),
-            (None, None) => Err("it is not in the file".into()),
+        let choice =
+            |field: &Field| match (self.values.get(field.name), self.recipes.get(field.name)) {
+                (Some(json), _) => {
+                    let (_, load) =
+                        (field.codec)().serde.ok_or("its type cannot be deserialized")?;
+                    load(json.clone()).map(Choice::Given).map_err(|error| error.to_string())
+                }
+                (None, Some(recipe)) => recipe.choice(),
+                (None, None) => Err("it is not in the file".into()),
+            };
+        let named = |field| {
+            choice(field).map_err(|why| format!("the field `{}` has no value: {why}", field.name))
         };
-        let named = |field| choice(field).map_err(|why| format!("the field `{}` has no value: {why}", field.name));
         fields.iter().map(named).collect()
     }
 }

@@ -22,14 +22,18 @@ impl SavedRun {
         let event = event.ok_or("the chart has no such event")?;
         let age = match (kit.table.events[event].service, step.invocation) {
             (Some(service), Some(invocation)) => {
-                let later = model.view().services[service].starts.checked_sub(invocation.saturating_add(1));
-                later.and_then(|age| u32::try_from(age).ok()).ok_or(Rejection::NoStart.to_string())?
+                let later =
+                    model.view().services[service].starts.checked_sub(invocation.saturating_add(1));
+                later
+                    .and_then(|age| u32::try_from(age).ok())
+                    .ok_or(Rejection::NoStart.to_string())?
             }
             _ => 0,
         };
         // Its own case is asked first, but any other that could draw it will do.
         let cases = kit.schema.cases;
-        let mut candidates: Vec<usize> = (0..cases.len()).filter(|&case| cases[case].event == event).collect();
+        let mut candidates: Vec<usize> =
+            (0..cases.len()).filter(|&case| cases[case].event == event).collect();
         candidates.sort_by_key(|&case| cases[case].name != step.case.as_deref());
         let mut first_error = None;
         for case in candidates {
@@ -51,16 +55,23 @@ impl Source for SavedRun {
     fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
         let (saved, table) = (&self.fixture, kit.table);
         if saved.chart != table.id {
-            return Err(format!("it was saved for the chart `{}`, not `{}`", saved.chart, table.id));
+            return Err(format!(
+                "it was saved for the chart `{}`, not `{}`",
+                saved.chart, table.id
+            ));
         }
         if saved.version.is_some() && saved.version.as_deref() != table.version {
-            let (then, now) = (saved.version.as_deref().unwrap_or_default(), table.version.unwrap_or("none"));
-            return Err(format!("it was saved for version {then} of the chart, whose version is now {now}"));
+            let (then, now) =
+                (saved.version.as_deref().unwrap_or_default(), table.version.unwrap_or("none"));
+            return Err(format!(
+                "it was saved for version {then} of the chart, whose version is now {now}"
+            ));
         }
         let mut begin = || {
             self.draws = draws(&saved.start)?;
             let choices = saved.start.choices(kit.inputs())?;
-            kit.begin(How::Again { choices: &choices, repair: Repair::Reject }).map_err(|why| why.to_string())
+            kit.begin(How::Again { choices: &choices, repair: Repair::Reject })
+                .map_err(|why| why.to_string())
         };
         self.next = 0;
         begin().map_err(|why| format!("its start is not possible: {why}"))
@@ -70,7 +81,8 @@ impl Source for SavedRun {
         let Some(step) = self.fixture.steps.get(self.next) else { return Ok(None) };
         self.next += 1;
         let stale = |why| format!("step {} ({}) cannot be sent: {why}", self.next, step.event);
-        let (sent, draws) = (self.send(kit, run.model, step).map_err(stale)?, draws(step).map_err(stale)?);
+        let (sent, draws) =
+            (self.send(kit, run.model, step).map_err(stale)?, draws(step).map_err(stale)?);
         self.draws = draws;
         Ok(Some(sent))
     }

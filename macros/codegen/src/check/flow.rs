@@ -16,7 +16,11 @@ struct Taken {
 }
 
 fn pattern_text(alternative: &Alternative) -> String {
-    format!("{}{}", alternative.name, alternative.fields.as_ref().map(ToString::to_string).unwrap_or_default())
+    format!(
+        "{}{}",
+        alternative.name,
+        alternative.fields.as_ref().map(ToString::to_string).unwrap_or_default()
+    )
 }
 
 impl Checker<'_> {
@@ -36,13 +40,17 @@ impl Checker<'_> {
     /// Goes through a state's transitions in order, for shadowed ones and missing replies.
     fn priorities(&mut self, state: usize) {
         let (chart, mut taken) = (self.chart, Taken::default());
-        for transition in self.layout.leaving[state].iter().map(|&index| &chart.transitions[index]) {
+        for transition in self.layout.leaving[state].iter().map(|&index| &chart.transitions[index])
+        {
             self.replies(transition, &taken);
             let signals = self.layout.signals(chart, &transition.trigger);
             let sure = transition.guard.is_none();
             let shadowed = match &transition.trigger {
                 Trigger::Events(alternatives) => {
-                    let is_taken = |a: &Alternative| taken.signals.contains(&a.event) || taken.patterns.contains(&pattern_text(a));
+                    let is_taken = |a: &Alternative| {
+                        taken.signals.contains(&a.event)
+                            || taken.patterns.contains(&pattern_text(a))
+                    };
                     let shadowed = taken.everything || alternatives.iter().all(is_taken);
                     for alternative in alternatives.iter().filter(|_| sure) {
                         match alternative.refutable {
@@ -52,8 +60,12 @@ impl Checker<'_> {
                     }
                     shadowed
                 }
-                Trigger::AnyEvent => taken.everything || std::mem::replace(&mut taken.everything, sure),
-                Trigger::Eventless => taken.eventless || std::mem::replace(&mut taken.eventless, sure),
+                Trigger::AnyEvent => {
+                    taken.everything || std::mem::replace(&mut taken.everything, sure)
+                }
+                Trigger::Eventless => {
+                    taken.eventless || std::mem::replace(&mut taken.eventless, sure)
+                }
                 Trigger::Done(_) | Trigger::Timer(_) => {
                     let shadowed = taken.signals.contains(&signals[0].0);
                     taken.signals.extend(sure.then_some(signals[0].0));
@@ -62,7 +74,12 @@ impl Checker<'_> {
             };
             if shadowed {
                 let message = "this transition is never taken, because an earlier one with no guard takes all that it would; move it up";
-                self.lint(Lint::ShadowedTransition, (&transition.allowed, state), transition.span, message);
+                self.lint(
+                    Lint::ShadowedTransition,
+                    (&transition.allowed, state),
+                    transition.span,
+                    message,
+                );
             }
         }
     }
@@ -71,13 +88,20 @@ impl Checker<'_> {
         let events = &self.chart.events.items;
         match &transition.trigger {
             Trigger::Events(alternatives) if transition.action.is_none() => {
-                for Alternative { name, .. } in alternatives.iter().filter(|a| events[a.event].reply.is_some()) {
+                for Alternative { name, .. } in
+                    alternatives.iter().filter(|a| events[a.event].reply.is_some())
+                {
                     self.errors.add(name.span(), format!("`{name}` has a reply, and this gives none; add `do {{ .. }}` with the reply as its value"));
                 }
             }
             Trigger::AnyEvent => {
-                let unanswered = |&event: &usize| events[event].reply.is_some() && events[event].refusal.is_none();
-                if let Some(event) = (0..events.len()).filter(unanswered).find(|event| !taken.signals.contains(event)) {
+                let unanswered = |&event: &usize| {
+                    events[event].reply.is_some() && events[event].refusal.is_none()
+                };
+                if let Some(event) = (0..events.len())
+                    .filter(unanswered)
+                    .find(|event| !taken.signals.contains(event))
+                {
                     let name = &events[event].variant.ident;
                     self.errors.add(transition.span, format!("`_` also takes `{name}`, and has no reply for it; handle `{name}` above this line, or give it an `else`"));
                 }
@@ -91,11 +115,17 @@ impl Checker<'_> {
         let (chart, def) = (self.chart, &self.chart.transitions[transition]);
         let leaf = *self.layout.routes[transition].enters.last().unwrap_or(&def.source);
         let simple = |state: usize| chart.states[state].kind == Kind::Plain;
-        if chart.states[leaf].end > leaf + 1 || !chart.lineage(leaf).all(|state| simple(state) || chart.states[state].kind == Kind::Parallel) {
+        if chart.states[leaf].end > leaf + 1
+            || !chart
+                .lineage(leaf)
+                .all(|state| simple(state) || chart.states[state].kind == Kind::Parallel)
+        {
             return None;
         }
-        let mut candidates = chart.lineage(leaf).flat_map(|state| &self.layout.leaving[state]).copied();
-        let next = candidates.find(|&next| matches!(chart.transitions[next].trigger, Trigger::Eventless))?;
+        let mut candidates =
+            chart.lineage(leaf).flat_map(|state| &self.layout.leaving[state]).copied();
+        let next = candidates
+            .find(|&next| matches!(chart.transitions[next].trigger, Trigger::Eventless))?;
         let def = &chart.transitions[next];
         (def.guard.is_none() && !def.targets.states.is_empty()).then_some(next)
     }
@@ -104,7 +134,9 @@ impl Checker<'_> {
         let chart = self.chart;
         // Each transition holds the number of the walk that reached it first.
         let mut walks = vec![None; chart.transitions.len()];
-        for first in (0..chart.transitions.len()).filter(|&t| matches!(chart.transitions[t].trigger, Trigger::Eventless)) {
+        for first in (0..chart.transitions.len())
+            .filter(|&t| matches!(chart.transitions[t].trigger, Trigger::Eventless))
+        {
             let mut at = Some(first);
             while let Some(transition) = at.filter(|&transition| walks[transition].is_none()) {
                 walks[transition] = Some(first);
@@ -112,11 +144,25 @@ impl Checker<'_> {
             }
             if let Some(start) = at.filter(|&transition| walks[transition] == Some(first)) {
                 let onward = |&t: &usize| self.sure_successor(t).filter(|&next| next != start);
-                let cycle: Vec<_> = std::iter::successors(Some(start), onward).map(|t| &chart.transitions[t]).collect();
-                let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(|def| chart.states[def.source].full_name()).collect();
+                let cycle: Vec<_> = std::iter::successors(Some(start), onward)
+                    .map(|t| &chart.transitions[t])
+                    .collect();
+                let names: Vec<_> = cycle
+                    .iter()
+                    .chain(&cycle[..1])
+                    .map(|def| chart.states[def.source].full_name())
+                    .collect();
                 let allowed: Vec<_> = cycle.iter().flat_map(|def| def.allowed.clone()).collect();
-                let message = format!("these `auto` transitions never settle: {}; give one a guard", names.join(" → "));
-                self.lint(Lint::EventlessCycle, (&allowed, cycle[0].source), cycle[0].span, &message);
+                let message = format!(
+                    "these `auto` transitions never settle: {}; give one a guard",
+                    names.join(" → ")
+                );
+                self.lint(
+                    Lint::EventlessCycle,
+                    (&allowed, cycle[0].source),
+                    cycle[0].span,
+                    &message,
+                );
             }
         }
     }
@@ -126,7 +172,11 @@ impl Checker<'_> {
         let (mut reached, mut open) = (vec![false; chart.states.len()], layout.initial.clone());
         while let Some(state) = open.pop() {
             if !std::mem::replace(&mut reached[state], true) {
-                open.extend(layout.leaving[state].iter().flat_map(|&transition| &layout.routes[transition].enters));
+                open.extend(
+                    layout.leaving[state]
+                        .iter()
+                        .flat_map(|&transition| &layout.routes[transition].enters),
+                );
                 if let Some(history) = layout.history(state).map(|slot| &layout.histories[slot]) {
                     open.extend(&history.default);
                     // It may restore a child that was only ever entered on the way to a descendant.
@@ -135,13 +185,23 @@ impl Checker<'_> {
             }
         }
         // A state that is allowed to be unreachable is a start, and what it leads to is not reported.
-        let mut open: Vec<usize> = (0..reached.len()).filter(|&s| chart.states[s].allowed.contains(&Lint::UnreachableState)).collect();
+        let mut open: Vec<usize> = (0..reached.len())
+            .filter(|&s| chart.states[s].allowed.contains(&Lint::UnreachableState))
+            .collect();
         while let Some(state) = open.pop() {
-            let onward = layout.leaving[state].iter().flat_map(|&transition| &layout.routes[transition].enters);
+            let onward = layout.leaving[state]
+                .iter()
+                .flat_map(|&transition| &layout.routes[transition].enters);
             open.extend(onward.filter(|&&next| !std::mem::replace(&mut reached[next], true)));
         }
-        for (index, state) in chart.states.iter().enumerate().filter(|(index, state)| !reached[*index] && reached[state.parent]) {
-            let message = format!("nothing leads to `{}`; add a transition to it, remove it", state.name);
+        for (index, state) in chart
+            .states
+            .iter()
+            .enumerate()
+            .filter(|(index, state)| !reached[*index] && reached[state.parent])
+        {
+            let message =
+                format!("nothing leads to `{}`; add a transition to it, remove it", state.name);
             self.lint(Lint::UnreachableState, (&[], index), state.span, &message);
         }
     }
@@ -149,12 +209,24 @@ impl Checker<'_> {
     fn unhandled_events(&mut self) {
         let chart = self.chart;
         let mut handled = vec![false; chart.events.items.len()];
-        for (first, last) in chart.transitions.iter().flat_map(|transition| self.layout.signals(chart, &transition.trigger)) {
+        for (first, last) in chart
+            .transitions
+            .iter()
+            .flat_map(|transition| self.layout.signals(chart, &transition.trigger))
+        {
             handled.iter_mut().take(last + 1).skip(first).for_each(|handled| *handled = true);
         }
-        for (event, _) in chart.events.items.iter().zip(handled).filter(|(event, handled)| !handled && event.origin != Origin::Clock) {
+        for (event, _) in chart
+            .events
+            .items
+            .iter()
+            .zip(handled)
+            .filter(|(event, handled)| !handled && event.origin != Origin::Clock)
+        {
             let name = &event.variant.ident;
-            let message = format!("nothing handles `{name}`, so it is always refused; add `on {name}` to a state");
+            let message = format!(
+                "nothing handles `{name}`, so it is always refused; add `on {name}` to a state"
+            );
             self.lint(Lint::UnhandledEvent, (&event.allowed, 0), name.span(), &message);
         }
     }

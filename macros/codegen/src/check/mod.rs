@@ -24,9 +24,11 @@ pub(crate) fn check(chart: &Chart, layout: &Layout, errors: &mut Errors) {
 impl Checker<'_> {
     /// Reports something that may be deliberate, unless `own`, `state` or an ancestor allows it.
     fn lint(&mut self, lint: Lint, (own, state): (&[Lint], usize), span: Span, message: &str) {
-        let mut around = self.chart.lineage(state).flat_map(|state| &self.chart.states[state].allowed);
+        let mut around =
+            self.chart.lineage(state).flat_map(|state| &self.chart.states[state].allowed);
         if !own.contains(&lint) && !around.any(|allowed| *allowed == lint) {
-            self.errors.add(span, format!("{message}, or allow it with `#[allow({})]`", lint.name()));
+            self.errors
+                .add(span, format!("{message}, or allow it with `#[allow({})]`", lint.name()));
         }
     }
 }

@@ -29,14 +29,21 @@ impl Checker<'_> {
         let (chart, mut names, mut initials) = (self.chart, HashSet::new(), 0);
         for child in chart.children(state).map(|child| &chart.states[child]) {
             if !names.insert(child.full_name()) {
-                self.errors.add(child.span, format!("duplicate state `{}`; rename or remove one", child.name));
+                self.errors.add(
+                    child.span,
+                    format!("duplicate state `{}`; rename or remove one", child.name),
+                );
                 self.errors.lost_target = true;
             }
             initials += usize::from(child.initial);
             if child.initial && chart.states[state].kind == Kind::Parallel {
-                self.errors.add(child.span, "all the regions of a parallel state start together; remove `#[initial]`");
+                self.errors.add(
+                    child.span,
+                    "all the regions of a parallel state start together; remove `#[initial]`",
+                );
             } else if child.initial && initials > 1 {
-                self.errors.add(child.span, "a state has one initial child; remove one `#[initial]`");
+                self.errors
+                    .add(child.span, "a state has one initial child; remove one `#[initial]`");
                 self.errors.lost_target = true;
             }
         }
@@ -48,22 +55,35 @@ impl Checker<'_> {
         let has_work = !self.layout.leaving[index].is_empty() || !state.services.is_empty();
         let problem = match state.kind {
             _ if state.repeat.is_some() && parent.kind != Kind::Parallel => {
-                format!("`{name}` is repeated, so it must be a region; put it directly inside a `parallel`")
+                format!(
+                    "`{name}` is repeated, so it must be a region; put it directly inside a `parallel`"
+                )
             }
             Kind::Parallel if chart.substates(index).next().is_none() => {
-                format!("the parallel state `{name}` has no regions; add some, or make it a `state`")
+                format!(
+                    "the parallel state `{name}` has no regions; add some, or make it a `state`"
+                )
             }
             Kind::Final if parent.kind == Kind::Parallel => {
-                format!("the final state `{name}` stands where a region should; move it into the region that it completes")
+                format!(
+                    "the final state `{name}` stands where a region should; move it into the region that it completes"
+                )
             }
             Kind::Final if state.end > index + 1 || has_work => {
-                format!("the final state `{name}` may have only `entry` and `exit`; move the rest out, or make it a `state`")
+                format!(
+                    "the final state `{name}` may have only `entry` and `exit`; move the rest out, or make it a `state`"
+                )
             }
             Kind::History { .. } if state.parent == 0 => {
-                format!("the history state `{name}` is at the top level, which is never left; move it into the state to remember")
+                format!(
+                    "the history state `{name}` is at the top level, which is never left; move it into the state to remember"
+                )
             }
             Kind::History { .. } if chart.substates(state.parent).next().is_none() => {
-                format!("the history state `{name}` has nothing to remember; give `{}` child states", parent.name)
+                format!(
+                    "the history state `{name}` has nothing to remember; give `{}` child states",
+                    parent.name
+                )
             }
             _ => return,
         };
@@ -75,11 +95,15 @@ impl Checker<'_> {
     fn compatible(&mut self, targets: &Targets, span: Span) {
         let chart = self.chart;
         // A history state decides everything inside its parent.
-        let claimed = |state: usize| if chart.states[state].is_history() { chart.states[state].parent } else { state };
+        let claimed = |state: usize| {
+            if chart.states[state].is_history() { chart.states[state].parent } else { state }
+        };
         for (nth, &b) in targets.states.iter().enumerate() {
             let clashes = |&&a: &&usize| {
                 let common = chart.common_ancestor(claimed(a), claimed(b));
-                chart.states[common].kind != Kind::Parallel || common == claimed(a) || common == claimed(b)
+                chart.states[common].kind != Kind::Parallel
+                    || common == claimed(a)
+                    || common == claimed(b)
             };
             if let Some(&a) = targets.states[..nth].iter().find(clashes) {
                 let span = targets.paths.get(nth).map_or(span, |path| path.0[0].name.span());
@@ -102,12 +126,19 @@ impl Checker<'_> {
     fn completes(&mut self, state: usize, allowed: &[Lint], span: Span) {
         let name = &self.chart.states[state].name;
         let why = match self.chart.states[state].kind {
-            _ if state == 0 => "a top-level final state ends the chart first; use its `entry`".to_owned(),
+            _ if state == 0 => {
+                "a top-level final state ends the chart first; use its `entry`".to_owned()
+            }
             _ if self.errors.lost_name || self.can_complete(state) => return,
             Kind::Parallel => format!("not every region of `{name}` has a final state; add them"),
             _ => format!("`{name}` has no final child; add one"),
         };
-        self.lint(Lint::ImpossibleDone, (allowed, state), span, &format!("`on done` can never fire, because {why}"));
+        self.lint(
+            Lint::ImpossibleDone,
+            (allowed, state),
+            span,
+            &format!("`on done` can never fire, because {why}"),
+        );
     }
 
     fn history_defaults(&mut self) {
@@ -115,12 +146,23 @@ impl Checker<'_> {
         for history in &layout.histories {
             let state = &chart.states[history.state];
             self.compatible(&state.default, state.span);
-            let outside = state.default.states.iter().any(|&to| to == state.parent || !chart.contains(state.parent, to));
-            let onward = |&slot: &usize| layout.histories[slot].default.first().and_then(|&next| layout.history(next));
-            let circles = std::iter::successors(layout.history(history.state), onward).nth(layout.histories.len()).is_some();
+            let outside = state
+                .default
+                .states
+                .iter()
+                .any(|&to| to == state.parent || !chart.contains(state.parent, to));
+            let onward = |&slot: &usize| {
+                layout.histories[slot].default.first().and_then(|&next| layout.history(next))
+            };
+            let circles = std::iter::successors(layout.history(history.state), onward)
+                .nth(layout.histories.len())
+                .is_some();
             if outside || circles || state.default.states == [history.state] {
                 let (name, parent) = (&state.name, &chart.states[state.parent].name);
-                self.errors.add(state.span, format!("the default of `{name}` must lead to a state inside `{parent}`"));
+                self.errors.add(
+                    state.span,
+                    format!("the default of `{name}` must lead to a state inside `{parent}`"),
+                );
             }
         }
     }
@@ -129,12 +171,18 @@ impl Checker<'_> {
         let mut seen = HashSet::new();
         for property in &self.chart.properties {
             if !seen.insert((std::mem::discriminant(&property.claim), &property.name)) {
-                self.errors.add(property.span, format!("duplicate property {:?}; rename or remove one", property.name));
+                self.errors.add(
+                    property.span,
+                    format!("duplicate property {:?}; rename or remove one", property.name),
+                );
             }
             if let Claim::Reachable(targets) = &property.claim
                 && targets.states.iter().any(|&state| self.chart.states[state].is_history())
             {
-                self.errors.add(property.span, "a history state is never active; name a state that it restores");
+                self.errors.add(
+                    property.span,
+                    "a history state is never active; name a state that it restores",
+                );
             }
         }
     }

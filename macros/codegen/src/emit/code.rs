@@ -30,15 +30,22 @@ impl Emitter<'_> {
     pub(super) fn code(&mut self, code: &TokenStream, scope: usize, powers: Powers) -> TokenStream {
         rewrite(code.clone(), (&["ctx"], self.ctx.span()), &mut |name, arguments| {
             let expansion = match (&*name.to_string(), powers) {
-                ("is" | "now", Powers::None) => error(name.span(), format!("`{name}!` has no meaning before the model starts")),
-                ("raise" | "emit", Powers::None | Powers::Read) => {
-                    error(name.span(), format!("`{name}!` belongs in an action: a `do`, `entry` or `exit` block"))
+                ("is" | "now", Powers::None) => {
+                    error(name.span(), format!("`{name}!` has no meaning before the model starts"))
                 }
+                ("raise" | "emit", Powers::None | Powers::Read) => error(
+                    name.span(),
+                    format!("`{name}!` belongs in an action: a `do`, `entry` or `exit` block"),
+                ),
                 ("now", _) if arguments.is_empty() => Ok(quote!(scope.now())),
                 ("now", _) => error(name.span(), "`now!()` takes no arguments"),
                 ("is", _) => self.is(name, arguments, scope),
-                ("raise", _) => self.variant_value(name, arguments).map(|event| quote!(out.raise(#event))),
-                ("emit", _) => self.variant_value(name, arguments).map(|effect| quote!(out.emit(#effect))),
+                ("raise", _) => {
+                    self.variant_value(name, arguments).map(|event| quote!(out.raise(#event)))
+                }
+                ("emit", _) => {
+                    self.variant_value(name, arguments).map(|effect| quote!(out.emit(#effect)))
+                }
                 _ => return None,
             };
             // The stand-in has any type, so that one mistake gives one error.
@@ -52,7 +59,8 @@ impl Emitter<'_> {
     /// The index of each repeated region around a state, as constants.
     pub(super) fn indices(&self, state: usize) -> TokenStream {
         let mut seen = Vec::new();
-        let repeats = self.chart.lineage(state).filter_map(|state| self.chart.states[state].repeat.as_ref());
+        let repeats =
+            self.chart.lineage(state).filter_map(|state| self.chart.states[state].repeat.as_ref());
         let constants = repeats.filter_map(|repeat| {
             let (name, index) = (&repeat.constant, number(repeat.index));
             (!seen.contains(&name)).then(|| {
@@ -73,18 +81,29 @@ impl Emitter<'_> {
             let span = cursor.span();
             let found = self.names.find(chart, scope, &path(&mut cursor)?)?;
             if chart.states[found.state].is_history() {
-                return error(span, "a history state is never active; name a state that it restores");
+                return error(
+                    span,
+                    "a history state is never active; name a state that it restores",
+                );
             }
             let offsets = found.computed.iter().map(|(index, region)| {
-                let (name, stride) = (&chart.states[*region].name, number(chart.states[*region].end - region));
-                let indices = chart.states[*region].repeat.as_ref().map_or(0..0, |repeat| repeat.indices.clone());
+                let (name, stride) =
+                    (&chart.states[*region].name, number(chart.states[*region].end - region));
+                let indices = chart.states[*region]
+                    .repeat
+                    .as_ref()
+                    .map_or(0..0, |repeat| repeat.indices.clone());
                 let (start, end) = (number(indices.start), number(indices.end));
                 quote!(+ #stride * __cc::copy_of(#name, (#index) as usize, #start..#end))
             });
             let state = number(found.state);
             tests.push(quote!(scope.is(#state #(#offsets)*)));
             if cursor.is_empty() {
-                return Ok(if tests.len() == 1 { quote!(#(#tests)*) } else { quote!((#(#tests)||*)) });
+                return Ok(if tests.len() == 1 {
+                    quote!(#(#tests)*)
+                } else {
+                    quote!((#(#tests)||*))
+                });
             }
             cursor.expect("|")?;
         }
@@ -102,7 +121,10 @@ impl Emitter<'_> {
         let (ty, found) = match name == "raise" {
             true => (&self.event, find_event(self.chart, variant).map(drop)),
             false if effects.clone().any(|effect| *variant == effect) => (&self.effect, Ok(())),
-            false => (&self.effect, error(variant.span(), unknown("effect", &variant.to_string(), effects))),
+            false => (
+                &self.effect,
+                error(variant.span(), unknown("effect", &variant.to_string(), effects)),
+            ),
         };
         let (ty, value) = (Ident::new(&ty.to_string(), variant.span()), stream(&tokens));
         match found {

@@ -14,7 +14,9 @@ const MOST: usize = 64;
 
 fn is_shouted(ident: &proc_macro2::Ident) -> bool {
     let name = ident.to_string();
-    name.len() > 1 && name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.contains(char::is_lowercase)
+    name.len() > 1
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && !name.contains(char::is_lowercase)
 }
 
 /// Collects literals, and says whether a name may be a constant.
@@ -43,8 +45,12 @@ struct Named {
 impl Visit<'_> for Named {
     fn visit_expr_path(&mut self, expr: &syn::ExprPath) {
         let mut names = expr.path.segments.iter().rev().map(|segment| &segment.ident);
-        let in_modules = names.next().is_some_and(is_shouted) && names.all(|name| name.to_string().starts_with(char::is_lowercase));
-        if in_modules && expr.qself.is_none() && expr.path.segments.iter().all(|segment| segment.arguments.is_none()) {
+        let in_modules = names.next().is_some_and(is_shouted)
+            && names.all(|name| name.to_string().starts_with(char::is_lowercase));
+        if in_modules
+            && expr.qself.is_none()
+            && expr.path.segments.iter().all(|segment| segment.arguments.is_none())
+        {
             self.paths.push(expr.path.clone());
         }
     }
@@ -69,10 +75,13 @@ pub(super) fn constants(chart: &Chart) -> Vec<TokenStream> {
     for fields in patterns.filter_map(|alternative| alternative.fields.as_ref()) {
         scan(fields.stream(), &mut literals);
     }
-    let indices: Vec<_> = chart.states.iter().filter_map(|state| Some(&state.repeat.as_ref()?.constant)).collect();
-    let out_of_reach = ["const", "static", "use", "unsafe", "cfg", "fn", "enum", "struct", "mod"].map(String::from);
+    let indices: Vec<_> =
+        chart.states.iter().filter_map(|state| Some(&state.repeat.as_ref()?.constant)).collect();
+    let out_of_reach = ["const", "static", "use", "unsafe", "cfg", "fn", "enum", "struct", "mod"]
+        .map(String::from);
     let (mut named, mut seen) = (Vec::new(), BTreeSet::new());
-    for code in chart.behaviour().chain(chart.context.items.iter().flat_map(|field| &field.initial)) {
+    for code in chart.behaviour().chain(chart.context.items.iter().flat_map(|field| &field.initial))
+    {
         if scan(code.clone(), &mut literals)
             && !mentions(code, &out_of_reach)
             && let Ok(expr) = syn::parse2(code.clone())
@@ -80,11 +89,18 @@ pub(super) fn constants(chart: &Chart) -> Vec<TokenStream> {
             let mut found = Named::default();
             found.visit_expr(&expr);
             let is_index = |path: &syn::Path| indices.iter().any(|index| path.is_ident(*index));
-            let paths = found.paths.iter().filter(|path| !found.shadows && !is_index(path)).map(ToTokens::to_token_stream);
+            let paths = found
+                .paths
+                .iter()
+                .filter(|path| !found.shadows && !is_index(path))
+                .map(ToTokens::to_token_stream);
             named.extend(paths.filter(|path| seen.insert(path.to_string())));
         }
     }
     let krate = &chart.krate;
-    let literals = literals.into_iter().map(Literal::i128_unsuffixed).map(|number| quote!(__cc::Some(#number)));
+    let literals = literals
+        .into_iter()
+        .map(Literal::i128_unsuffixed)
+        .map(|number| quote!(__cc::Some(#number)));
     named.iter().map(|path| quote!(#krate::__number!(#path))).chain(literals).take(MOST).collect()
 }

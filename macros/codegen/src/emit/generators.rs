@@ -9,7 +9,8 @@ use super::{Emitter, duration};
 use crate::chart::Field;
 use crate::tokens::{self, is_word, position, starts_with, stream, text, unwrapped};
 
-const INTEGERS: [&str; 12] = ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
+const INTEGERS: [&str; 12] =
+    ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
 
 /// Whether a field with no `in` is drawn as a whole range or a `pick`, and needs no `Arbitrary`.
 pub(super) fn is_primitive(field: &Field) -> bool {
@@ -19,11 +20,18 @@ pub(super) fn is_primitive(field: &Field) -> bool {
 
 /// The source of each element of `pick([..])`, if they are constants.
 pub(super) fn listed(field: &Field, earlier: &[Ident]) -> Vec<String> {
-    let Some(generator) = field.generator.as_ref().filter(|generator| !reads(generator, earlier)) else { return Vec::new() };
+    let Some(generator) = field.generator.as_ref().filter(|generator| !reads(generator, earlier))
+    else {
+        return Vec::new();
+    };
     match &unwrapped(generator.clone())[..] {
-        [pick, TokenTree::Group(arguments)] if is_word(pick, "pick") => syn::parse2::<syn::ExprArray>(arguments.stream())
-            .map(|array| array.elems.iter().map(|element| text(&element.to_token_stream())).collect())
-            .unwrap_or_default(),
+        [pick, TokenTree::Group(arguments)] if is_word(pick, "pick") => {
+            syn::parse2::<syn::ExprArray>(arguments.stream())
+                .map(|array| {
+                    array.elems.iter().map(|element| text(&element.to_token_stream())).collect()
+                })
+                .unwrap_or_default()
+        }
         _ => Vec::new(),
     }
 }
@@ -34,7 +42,9 @@ impl Emitter<'_> {
         let (ty, krate) = (&field.ty, &self.chart.krate);
         let Some(generator) = &field.generator else {
             return match is_primitive(field) {
-                true if ty.to_string() == "bool" => quote!(draw.fixed::<bool, _>(|| #krate::pick([false, true]))?),
+                true if ty.to_string() == "bool" => {
+                    quote!(draw.fixed::<bool, _>(|| #krate::pick([false, true]))?)
+                }
                 true => quote!(draw.range::<#ty>(__cc::Unbounded, __cc::Unbounded)?),
                 false => quote!(draw.any::<#ty>(|| #krate::__arbitrary!(#ty))?),
             };
@@ -57,7 +67,11 @@ impl Emitter<'_> {
 
     /// The two `Bound`s of a generator that is written as a range. As a strategy, its literals would
     /// not take the field's type.
-    pub(super) fn bounds(&mut self, generator: &TokenStream, powers: Powers) -> Option<(TokenStream, TokenStream)> {
+    pub(super) fn bounds(
+        &mut self,
+        generator: &TokenStream,
+        powers: Powers,
+    ) -> Option<(TokenStream, TokenStream)> {
         let tokens = unwrapped(generator.clone());
         let dots = position(&tokens, "..")?;
         let inclusive = starts_with(&tokens[dots..], "..=");
@@ -70,7 +84,10 @@ impl Emitter<'_> {
             quote!(__cc::#kind(#value))
         };
         let start = bound(&tokens[..dots], quote!(Included));
-        let end = bound(&tokens[dots + 2 + usize::from(inclusive)..], if inclusive { quote!(Included) } else { quote!(Excluded) });
+        let end = bound(
+            &tokens[dots + 2 + usize::from(inclusive)..],
+            if inclusive { quote!(Included) } else { quote!(Excluded) },
+        );
         Some((start, end))
     }
 }

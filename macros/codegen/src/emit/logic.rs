@@ -31,9 +31,14 @@ impl Actions {
 }
 
 /// `Type::Name fields`. A bare name matches whatever fields the event has.
-pub(crate) fn pattern(ty: &Ident, Alternative { name, binding, fields, .. }: &Alternative) -> TokenStream {
+pub(crate) fn pattern(
+    ty: &Ident,
+    Alternative { name, binding, fields, .. }: &Alternative,
+) -> TokenStream {
     let (ty, binding) = (Ident::new(&ty.to_string(), name.span()), binding.iter());
-    let fields = fields.as_ref().map_or_else(|| quote::quote_spanned!(name.span()=> { .. }), |fields| quote!(#fields));
+    let fields = fields
+        .as_ref()
+        .map_or_else(|| quote::quote_spanned!(name.span()=> { .. }), |fields| quote!(#fields));
     quote::quote_spanned!(name.span()=> #(#binding @)* #ty::#name #fields)
 }
 
@@ -44,29 +49,52 @@ pub(crate) fn condition(code: &TokenStream) -> TokenStream {
 }
 
 /// A method that is one `match`, or nothing if there are no arms and the trait's default will do.
-pub(super) fn dispatch(signature: TokenStream, on: TokenStream, arms: &[TokenStream], otherwise: TokenStream) -> Option<TokenStream> {
-    (!arms.is_empty()).then(|| quote!(#[inline] #signature { match #on { #(#arms)* _ => #otherwise } }))
+pub(super) fn dispatch(
+    signature: TokenStream,
+    on: TokenStream,
+    arms: &[TokenStream],
+    otherwise: TokenStream,
+) -> Option<TokenStream> {
+    (!arms.is_empty())
+        .then(|| quote!(#[inline] #signature { match #on { #(#arms)* _ => #otherwise } }))
 }
 
 impl Emitter<'_> {
     pub(super) fn logic(&mut self) -> TokenStream {
-        let (actions, guards, delays, refusals) = (self.actions(), self.guards(), self.delays(), self.refusals());
-        let (table, variants, machine) = (self.table(&actions), self.state_variants(), self.machine_type());
+        let (actions, guards, delays, refusals) =
+            (self.actions(), self.guards(), self.delays(), self.refusals());
+        let (table, variants, machine) =
+            (self.table(&actions), self.state_variants(), self.machine_type());
         let Self { chart, ctx, event, state, context, reply, effect, .. } = &*self;
 
         let (reply, no_reply) = match chart.events.items.iter().any(|event| event.reply.is_some()) {
             true => (quote!(#reply), quote!(#reply::None)),
             false => (quote!(()), quote!(())),
         };
-        let effect = if chart.effects.items.is_empty() { quote!(::core::convert::Infallible) } else { quote!(#effect) };
-        let index = if variants.is_empty() { quote!(match state {}) } else { quote!(state as usize + 1) };
+        let effect = if chart.effects.items.is_empty() {
+            quote!(::core::convert::Infallible)
+        } else {
+            quote!(#effect)
+        };
+        let index =
+            if variants.is_empty() { quote!(match state {}) } else { quote!(state as usize + 1) };
         let signals = chart.events.items.iter().enumerate().map(|(index, def)| {
             let (name, index) = (&def.variant.ident, number(index));
             quote!(#event::#name { .. } => #index,)
         });
-        let advance = chart.events.items.iter().filter(|def| def.origin == Origin::Clock).map(|_| quote!(#event::Advance(by) => by,));
+        let advance = chart
+            .events
+            .items
+            .iter()
+            .filter(|def| def.origin == Origin::Clock)
+            .map(|_| quote!(#event::Advance(by) => by,));
         let methods = [
-            dispatch(quote!(fn elapsed(event: &#event) -> __cc::Duration), quote!(*event), &advance.collect::<Vec<_>>(), quote!(__cc::Duration::ZERO)),
+            dispatch(
+                quote!(fn elapsed(event: &#event) -> __cc::Duration),
+                quote!(*event),
+                &advance.collect::<Vec<_>>(),
+                quote!(__cc::Duration::ZERO),
+            ),
             dispatch(
                 quote!(fn guard(transition: usize, #ctx: &#context, scope: __cc::Scope<'_>, event: __cc::Option<&#event>) -> __cc::Option<bool>),
                 quote!(transition),
@@ -124,14 +152,21 @@ impl Emitter<'_> {
     fn guards(&mut self) -> Vec<TokenStream> {
         let mut arms = Vec::new();
         for (index, transition) in self.chart.transitions.iter().enumerate() {
-            let guard = transition.guard.as_ref().map(|guard| condition(&self.code(guard, transition.source, Powers::Read)));
-            let verdict = guard.map_or_else(|| quote!(__cc::Some(true)), |guard| quote!(__cc::Some(#guard)));
+            let guard = transition
+                .guard
+                .as_ref()
+                .map(|guard| condition(&self.code(guard, transition.source, Powers::Read)));
+            let verdict =
+                guard.map_or_else(|| quote!(__cc::Some(true)), |guard| quote!(__cc::Some(#guard)));
             let body = match &transition.trigger {
                 // A pattern that needs no test is still written out, for rustc to check its fields.
-                Trigger::Events(alternatives) if alternatives.iter().any(|a| a.fields.is_some() || a.binds) => {
+                Trigger::Events(alternatives)
+                    if alternatives.iter().any(|a| a.fields.is_some() || a.binds) =>
+                {
                     // The guard leaves before its arm is entered, so the fields are seen by value, as
                     // in a match on an owned event, and are never moved out of the borrowed one.
-                    let patterns = alternatives.iter().map(|alternative| pattern(&self.event, alternative));
+                    let patterns =
+                        alternatives.iter().map(|alternative| pattern(&self.event, alternative));
                     quote!(match *event? { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
                 }
                 _ if is_conditional(transition) => verdict,
@@ -148,7 +183,8 @@ impl Emitter<'_> {
         for (index, state) in chart.states.iter().enumerate() {
             let [entry, exit] = [&state.entry, &state.exit].map(|blocks| {
                 let constants = self.indices(index);
-                let blocks: Vec<_> = blocks.iter().map(|block| self.code(block, index, Powers::Act)).collect();
+                let blocks: Vec<_> =
+                    blocks.iter().map(|block| self.code(block, index, Powers::Act)).collect();
                 match &blocks[..] {
                     [] => None,
                     [block] => Some(actions.add(&quote!(#constants #block), false)),
@@ -161,7 +197,8 @@ impl Emitter<'_> {
         }
         for transition in &chart.transitions {
             let action = transition.action.as_ref().map(|block| {
-                let (constants, (body, binds)) = (self.indices(transition.source), self.action(transition, block));
+                let (constants, (body, binds)) =
+                    (self.indices(transition.source), self.action(transition, block));
                 actions.add(&quote!(#constants #body), binds)
             });
             actions.taking.push(action);
@@ -177,17 +214,22 @@ impl Emitter<'_> {
         let replying = |alternative: &Alternative| {
             let (reply, name) = (&self.reply, &events[alternative.event].variant.ident);
             match &events[alternative.event].reply {
-                Some(ty) => quote!(let reply = (|| -> #ty #block)(); out.reply(#reply::#name(reply));),
+                Some(ty) => {
+                    quote!(let reply = (|| -> #ty #block)(); out.reply(#reply::#name(reply));)
+                }
                 None => quote!(let _ = (|| #block)();),
             }
         };
         let patterns = alternatives.iter().map(|alternative| pattern(&self.event, alternative));
         let binds = alternatives.iter().any(|alternative| alternative.binds);
-        let replies = alternatives.iter().any(|alternative| events[alternative.event].reply.is_some());
+        let replies =
+            alternatives.iter().any(|alternative| events[alternative.event].reply.is_some());
         match (&alternatives[..], binds, replies) {
             (_, false, false) => (block, false),
             ([only], false, true) => (replying(only), false),
-            (_, true, false) => (quote!(match event { __cc::Some(#(#patterns)|*) => #block _ => {} }), true),
+            (_, true, false) => {
+                (quote!(match event { __cc::Some(#(#patterns)|*) => #block _ => {} }), true)
+            }
             // Each event's reply has a type of its own.
             _ => {
                 let bodies = alternatives.iter().map(replying);
@@ -200,7 +242,11 @@ impl Emitter<'_> {
         let timers = self.chart.timers.iter().enumerate();
         let arms = timers.filter_map(|(index, timer)| {
             let (Delay::Computed(code) | Delay::Deadline(code)) = &timer.delay else { return None };
-            let (index, constants, code) = (number(index), self.indices(timer.state), self.code(code, timer.state, Powers::Read));
+            let (index, constants, code) = (
+                number(index),
+                self.indices(timer.state),
+                self.code(code, timer.state, Powers::Read),
+            );
             Some(match timer.delay {
                 Delay::Deadline(_) => quote!(#index => { #constants __cc::deadline(#code) }),
                 _ => quote!(#index => { #constants __cc::Some(#code) }),

@@ -67,6 +67,7 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
         #types
 
         #allow
+        #[allow(non_shorthand_field_patterns)]
         #[allow(dead_code, non_upper_case_globals, non_snake_case, non_camel_case_types, private_interfaces, private_bounds)]
         const _: () = {
             use #krate::__private as __cc;
@@ -99,7 +100,10 @@ fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
 
 /// `private` is the path of the runtime's private module.
 pub(crate) fn duration(private: &TokenStream, nanos: u128) -> TokenStream {
-    let (seconds, nanos) = (Literal::u128_unsuffixed(nanos / 1_000_000_000), Literal::u128_unsuffixed(nanos % 1_000_000_000));
+    let (seconds, nanos) = (
+        Literal::u128_unsuffixed(nanos / 1_000_000_000),
+        Literal::u128_unsuffixed(nanos % 1_000_000_000),
+    );
     quote!(#private::Duration::new(#seconds, #nanos))
 }
 
@@ -120,7 +124,11 @@ fn field_names(fields: &[Field]) -> Vec<Ident> {
 /// The type that stands for a field in the message of a missing bound.
 fn marker(owner: Option<&Variant>, field: &Field) -> Ident {
     match owner {
-        Some(variant) => format_ident!("{}_{}", variant.ident, field.name.to_string().trim_start_matches("r#").trim_start_matches('_')),
+        Some(variant) => format_ident!(
+            "{}_{}",
+            variant.ident,
+            field.name.to_string().trim_start_matches("r#").trim_start_matches('_')
+        ),
         None => field.name.clone(),
     }
 }

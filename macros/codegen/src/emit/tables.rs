@@ -10,7 +10,10 @@ use crate::names::label;
 use crate::tokens::{calls, line, text};
 
 /// `name: &[..],` or nothing, where the default is empty.
-fn list(name: TokenStream, items: impl IntoIterator<Item = impl quote::ToTokens>) -> Option<TokenStream> {
+fn list(
+    name: TokenStream,
+    items: impl IntoIterator<Item = impl quote::ToTokens>,
+) -> Option<TokenStream> {
     let items: Vec<_> = items.into_iter().collect();
     (!items.is_empty()).then(|| quote!(#name: &[#(#items),*],))
 }
@@ -35,7 +38,8 @@ impl Emitter<'_> {
         let name = chart.name.to_string();
         let (id, version) = (chart.id.as_ref().unwrap_or(&name), option(chart.version.as_ref()));
         let states = (0..chart.states.len()).map(|state| self.state_def(state, actions));
-        let transitions = (0..chart.transitions.len()).map(|transition| self.transition_def(transition, actions));
+        let transitions =
+            (0..chart.transitions.len()).map(|transition| self.transition_def(transition, actions));
         let events = chart.events.items.iter().map(|event| {
             let (name, line) = (&event.variant.name, line_number(event.variant.ident.span()));
             let (service, refusable) = (option(event.service.map(number)), event.reply.is_none() || event.refusal.is_some());
@@ -61,10 +65,16 @@ impl Emitter<'_> {
             quote!(__cc::HistoryDef { parent: #parent, deep: #deep, default: #default, children: &[#(#children),*] })
         });
         let initial = numbers(layout.initial.clone());
-        let advance = option(chart.events.items.iter().position(|event| event.origin == Origin::Clock).map(number));
+        let advance = option(
+            chart.events.items.iter().position(|event| event.origin == Origin::Clock).map(number),
+        );
         let has_parallel = chart.states.iter().any(|state| state.kind == Kind::Parallel);
-        let has_eventless = chart.transitions.iter().any(|transition| matches!(transition.trigger, Trigger::Eventless));
-        let has_deadlines = chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
+        let has_eventless = chart
+            .transitions
+            .iter()
+            .any(|transition| matches!(transition.trigger, Trigger::Eventless));
+        let has_deadlines =
+            chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
         let reads_clock = chart.behaviour().any(|code| calls(code, "now"));
         quote! {
             const TABLE: &'static __cc::Table = &__cc::Table {
@@ -91,7 +101,8 @@ impl Emitter<'_> {
     fn state_def(&self, index: usize, actions: &Actions) -> TokenStream {
         let (chart, layout, state) = (self.chart, self.layout, &self.chart.states[index]);
         let (name, label) = (state.full_name(), label(chart, &self.paths[index]));
-        let (parent, end, line) = (number(state.parent), number(state.end), line_number(state.span));
+        let (parent, end, line) =
+            (number(state.parent), number(state.end), line_number(state.span));
         let kind = match (state.kind, layout.history(index).map(number)) {
             (_, Some(slot)) => Some(quote!(History(#slot))),
             (Kind::Final, _) => Some(quote!(Final)),
@@ -99,14 +110,20 @@ impl Emitter<'_> {
             (Kind::Parallel, _) => Some(quote!(Parallel)),
             _ => Some(quote!(Compound)),
         };
-        let leaving = || layout.leaving[index].iter().map(|&transition| (number(transition), &chart.transitions[transition].trigger));
+        let leaving = || {
+            layout.leaving[index]
+                .iter()
+                .map(|&transition| (number(transition), &chart.transitions[transition].trigger))
+        };
         let handlers = leaving().flat_map(|(transition, trigger)| {
             layout.signals(chart, trigger).into_iter().map(move |(first, last)| {
                 let (first, last) = (number(first), number(last));
                 quote!(__cc::Handler { first: #first, last: #last, transition: #transition })
             })
         });
-        let eventless = leaving().filter(|(_, trigger)| matches!(trigger, Trigger::Eventless)).map(|(transition, _)| transition);
+        let eventless = leaving()
+            .filter(|(_, trigger)| matches!(trigger, Trigger::Eventless))
+            .map(|(transition, _)| transition);
         let optional = [
             kind.map(|kind| quote!(kind: __cc::StateKind::#kind,)),
             list(quote!(handlers), handlers),
@@ -126,7 +143,8 @@ impl Emitter<'_> {
 
     fn transition_def(&self, index: usize, actions: &Actions) -> TokenStream {
         let (transition, route) = (&self.chart.transitions[index], &self.layout.routes[index]);
-        let (source, trigger, line) = (number(transition.source), &transition.text, line_number(transition.span));
+        let (source, trigger, line) =
+            (number(transition.source), &transition.text, line_number(transition.span));
         let (from, to) = (number(route.exits.0), number(route.exits.1));
         let optional = [
             some(quote!(guard), transition.guard.as_ref().map(text)),

@@ -28,7 +28,10 @@ struct Way<'a> {
 }
 
 fn ways(events: &[Event]) -> Vec<Way<'_>> {
-    let generated = events.iter().enumerate().filter(|(_, event)| matches!(event.origin, Origin::Generated | Origin::Clock));
+    let generated = events
+        .iter()
+        .enumerate()
+        .filter(|(_, event)| matches!(event.origin, Origin::Generated | Origin::Clock));
     let ways = generated.flat_map(|(index, event)| {
         let way = |name, fields, weight: Option<_>, when: Option<_>| Way {
             index,
@@ -38,7 +41,14 @@ fn ways(events: &[Event]) -> Vec<Way<'_>> {
             weights: event.weight.iter().chain(weight).collect(),
             whens: event.when.iter().chain(when).collect(),
         };
-        let cases = event.cases.iter().map(|case| way(Some(case.name.unraw().to_string()), &case.fields, case.weight.as_ref(), case.when.as_ref()));
+        let cases = event.cases.iter().map(|case| {
+            way(
+                Some(case.name.unraw().to_string()),
+                &case.fields,
+                case.weight.as_ref(),
+                case.when.as_ref(),
+            )
+        });
         let plain = event.cases.is_empty().then(|| way(None, &event.variant.fields, None, None));
         cases.chain(plain).collect::<Vec<_>>()
     });
@@ -54,7 +64,13 @@ struct Sites {
 }
 
 impl Sites {
-    fn fields<'f>(&mut self, krate: &TokenStream, all: &[Field], drawn: impl Iterator<Item = (usize, &'f Field)>, shape: Shape) -> TokenStream {
+    fn fields<'f>(
+        &mut self,
+        krate: &TokenStream,
+        all: &[Field],
+        drawn: impl Iterator<Item = (usize, &'f Field)>,
+        shape: Shape,
+    ) -> TokenStream {
         let fields = drawn.map(|(nth, field)| {
             let (ty, own) = (&field.ty, field.name.unraw().to_string());
             let name = if shape == Shape::Tuple { nth.to_string() } else { own.clone() };
@@ -77,21 +93,40 @@ impl Emitter<'_> {
     pub(super) fn testing(&mut self) -> (TokenStream, TokenStream) {
         let chart = self.chart;
         let ways = ways(&chart.events.items);
-        let draws: Vec<_> = ways.iter().enumerate().map(|(index, way)| self.draw_event(index, way)).collect();
+        let draws: Vec<_> =
+            ways.iter().enumerate().map(|(index, way)| self.draw_event(index, way)).collect();
         let names = field_names(&chart.context.items);
-        let inputs = self.make_context(&mut |emitter, nth, field| emitter.draw(&field, &names[..nth], Powers::None));
+        let inputs = self.make_context(&mut |emitter, nth, field| {
+            emitter.draw(&field, &names[..nth], Powers::None)
+        });
         let (schema, weights) = self.schema(&ways);
         let claims = self.claims();
         let Self { ctx, event, context, .. } = &*self;
         let krate = &chart.krate;
 
-        let weight = dispatch(quote!(fn weight(case: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> f64), quote!(case), &weights, quote!(1.0));
-        let holds = dispatch(quote!(fn holds(property: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> bool), quote!(property), &claims, quote!(true));
-        let visits = chart.events.items.iter().map(|def| &def.variant).filter(|variant| !variant.fields.is_empty()).map(|variant| {
-            let fields = bindings("a", &variant.fields);
-            let pattern = construct(event, variant, &fields);
-            quote!(#pattern => { #(visit(#fields);)* })
-        });
+        let weight = dispatch(
+            quote!(fn weight(case: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> f64),
+            quote!(case),
+            &weights,
+            quote!(1.0),
+        );
+        let holds = dispatch(
+            quote!(fn holds(property: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> bool),
+            quote!(property),
+            &claims,
+            quote!(true),
+        );
+        let visits = chart
+            .events
+            .items
+            .iter()
+            .map(|def| &def.variant)
+            .filter(|variant| !variant.fields.is_empty())
+            .map(|variant| {
+                let fields = bindings("a", &variant.fields);
+                let pattern = construct(event, variant, &fields);
+                quote!(#pattern => { #(visit(#fields);)* })
+            });
         let items = quote! {
             #schema
 
@@ -117,7 +152,8 @@ impl Emitter<'_> {
         // A `when` that needs no field comes first, so that it can protect the generators.
         let [early, late] = [false, true].map(|late| {
             let whens = way.whens.iter().filter(|when| mentions(when, &texts) == late);
-            let whens: Vec<_> = whens.map(|when| condition(&self.code(when, 0, Powers::Read))).collect();
+            let whens: Vec<_> =
+                whens.map(|when| condition(&self.code(when, 0, Powers::Read))).collect();
             quote!(#(let holds: bool = #whens; if !holds { return draw.unmet(); })*)
         });
         let fields: TokenStream = (way.fields.iter().enumerate())
@@ -166,7 +202,12 @@ impl Emitter<'_> {
             })
             .collect();
         let context = &chart.context.items;
-        let inputs = sites.fields(krate, context, context.iter().enumerate().filter(|(_, field)| field.generator.is_some()), Shape::Named);
+        let inputs = sites.fields(
+            krate,
+            context,
+            context.iter().enumerate().filter(|(_, field)| field.generator.is_some()),
+            Shape::Named,
+        );
         let names = context.iter().map(|field| field.name.unraw().to_string());
         let properties = chart.properties.iter().map(|property| {
             let (name, line) = (&property.name, line_number(property.span));
@@ -181,7 +222,8 @@ impl Emitter<'_> {
             };
             quote!(__cc::Property { kind: __cc::PropertyKind::#kind, name: #name, line: #line })
         });
-        let (event_type, sites, constants) = (self.event.to_string(), number(sites.count), constants(chart));
+        let (event_type, sites, constants) =
+            (self.event.to_string(), number(sites.count), constants(chart));
         let schema = quote! {
             const SCHEMA: &'static __cc::Schema = &__cc::Schema {
                 event_type: #event_type,
@@ -198,7 +240,11 @@ impl Emitter<'_> {
 
     fn claims(&mut self) -> Vec<TokenStream> {
         let arms = self.chart.properties.iter().enumerate().filter_map(|(index, property)| {
-            let (Claim::Always(code) | Claim::Never(code) | Claim::Sometimes(code)) = &property.claim else { return None };
+            let (Claim::Always(code) | Claim::Never(code) | Claim::Sometimes(code)) =
+                &property.claim
+            else {
+                return None;
+            };
             let (index, code) = (number(index), condition(&self.code(code, 0, Powers::Read)));
             Some(quote!(#index => { #code }))
         });

@@ -18,14 +18,16 @@ fn docs(own: &TokenStream, fallback: &str) -> TokenStream {
 }
 
 fn declare(variant: &Variant) -> TokenStream {
-    let (name, docs) = (&variant.ident, docs(&variant.docs, &format!("`{}`", variant.name.replace('`', "'"))));
-    let fields = variant.fields.iter().map(|Field { docs: own, name, ty, .. }| match variant.shape {
-        Shape::Named => {
-            let docs = self::docs(own, &format!("`{name}`"));
-            quote!(#docs #name: #ty)
-        }
-        _ => quote!(#own #ty),
-    });
+    let (name, docs) =
+        (&variant.ident, docs(&variant.docs, &format!("`{}`", variant.name.replace('`', "'"))));
+    let fields =
+        variant.fields.iter().map(|Field { docs: own, name, ty, .. }| match variant.shape {
+            Shape::Named => {
+                let docs = self::docs(own, &format!("`{name}`"));
+                quote!(#docs #name: #ty)
+            }
+            _ => quote!(#own #ty),
+        });
     match variant.shape {
         Shape::Unit => quote!(#docs #name),
         Shape::Tuple => quote!(#docs #name(#(#fields),*)),
@@ -35,9 +37,18 @@ fn declare(variant: &Variant) -> TokenStream {
 
 /// `PartialEq`, `Eq` and `Hash`, each only if every field has it and `attributes` do not derive it. A
 /// derive would demand them; a `for<'x>` bound is checked where it is used.
-fn comparisons(ty: &Ident, attributes: &TokenStream, variants: &[(TokenStream, TokenStream, &[Field])]) -> TokenStream {
+fn comparisons(
+    ty: &Ident,
+    attributes: &TokenStream,
+    variants: &[(TokenStream, TokenStream, &[Field])],
+) -> TokenStream {
     let mut seen = HashSet::new();
-    let types: Vec<_> = variants.iter().flat_map(|v| v.2).map(|field| &field.ty).filter(|ty| seen.insert(ty.to_string())).collect();
+    let types: Vec<_> = variants
+        .iter()
+        .flat_map(|v| v.2)
+        .map(|field| &field.ty)
+        .filter(|ty| seen.insert(ty.to_string()))
+        .collect();
     let with_fields = || variants.iter().filter(|(.., fields)| !fields.is_empty());
     let equal = with_fields().map(|(left, right, fields)| {
         let (a, b) = (bindings("a", fields), bindings("b", fields));
@@ -48,18 +59,26 @@ fn comparisons(ty: &Ident, attributes: &TokenStream, variants: &[(TokenStream, T
         quote!(#left => { #(::core::hash::Hash::hash(#a, state);)* })
     });
     let bodies = [
-        ("PartialEq", quote!(::core::cmp::PartialEq), quote! {
-            fn eq(&self, other: &Self) -> bool {
-                match (self, other) { #(#equal)* _ => ::core::mem::discriminant(self) == ::core::mem::discriminant(other) }
-            }
-        }),
+        (
+            "PartialEq",
+            quote!(::core::cmp::PartialEq),
+            quote! {
+                fn eq(&self, other: &Self) -> bool {
+                    match (self, other) { #(#equal)* _ => ::core::mem::discriminant(self) == ::core::mem::discriminant(other) }
+                }
+            },
+        ),
         ("Eq", quote!(::core::cmp::Eq), quote!()),
-        ("Hash", quote!(::core::hash::Hash), quote! {
-            fn hash<__H: ::core::hash::Hasher>(&self, state: &mut __H) {
-                ::core::hash::Hash::hash(&::core::mem::discriminant(self), state);
-                match self { #(#hashed)* _ => {} }
-            }
-        }),
+        (
+            "Hash",
+            quote!(::core::hash::Hash),
+            quote! {
+                fn hash<__H: ::core::hash::Hasher>(&self, state: &mut __H) {
+                    ::core::hash::Hash::hash(&::core::mem::discriminant(self), state);
+                    match self { #(#hashed)* _ => {} }
+                }
+            },
+        ),
     ];
     let impls = bodies.iter().filter(|(name, ..)| !mentions(attributes, &[(*name).into()])).map(|(_, path, body)| {
         quote!(#[allow(enum_intrinsics_non_enums)] impl #path for #ty where #(for<'x> #types: #path),* { #body })
@@ -76,11 +95,16 @@ fn before_context(code: TokenStream) -> TokenStream {
     let tokens: Vec<_> = code.into_iter().collect();
     let (mut out, mut at) = (Vec::new(), 0);
     while at < tokens.len() {
-        if is_word(&tokens[at], "ctx") && starts_with(&tokens[at + 1..], ".") && at + 2 < tokens.len() {
+        if is_word(&tokens[at], "ctx")
+            && starts_with(&tokens[at + 1..], ".")
+            && at + 2 < tokens.len()
+        {
             at += 2;
         }
         out.push(match &tokens[at] {
-            TokenTree::Group(group) => regroup(group, group.delimiter(), before_context(group.stream())),
+            TokenTree::Group(group) => {
+                regroup(group, group.delimiter(), before_context(group.stream()))
+            }
             token => token.clone(),
         });
         at += 1;
@@ -94,14 +118,29 @@ impl Emitter<'_> {
         let chart = self.chart;
         let events: Vec<_> = chart.events.items.iter().map(|event| &event.variant).collect();
         let mut parts = vec![self.model(), self.context_type(), (self.state_type(), quote!())];
-        parts.push(self.enumeration(&self.event, &chart.events.attributes, "Everything that can happen to", &events));
+        parts.push(self.enumeration(
+            &self.event,
+            &chart.events.attributes,
+            "Everything that can happen to",
+            &events,
+        ));
         let replies = self.replies();
         if replies.len() > 1 {
-            parts.push(self.enumeration(&self.reply, &quote!(), "The replies of", &replies.iter().collect::<Vec<_>>()));
+            parts.push(self.enumeration(
+                &self.reply,
+                &quote!(),
+                "The replies of",
+                &replies.iter().collect::<Vec<_>>(),
+            ));
         }
         if !chart.effects.items.is_empty() {
             let effects: Vec<_> = chart.effects.items.iter().collect();
-            parts.push(self.enumeration(&self.effect, &chart.effects.attributes, "The effects of", &effects));
+            parts.push(self.enumeration(
+                &self.effect,
+                &chart.effects.attributes,
+                "The effects of",
+                &effects,
+            ));
         }
         parts.into_iter().unzip()
     }
@@ -117,20 +156,40 @@ impl Emitter<'_> {
         };
         let replies = self.chart.events.items.iter().filter_map(|event| {
             let (ident, name) = (event.variant.ident.clone(), event.variant.name.clone());
-            let field = Field { docs: quote!(), name: ident.clone(), ty: event.reply.clone()?, generator: None, initial: None };
+            let field = Field {
+                docs: quote!(),
+                name: ident.clone(),
+                ty: event.reply.clone()?,
+                generator: None,
+                initial: None,
+            };
             if ident == "None" {
-                self.errors.add(ident.span(), "`None` is the reply of events that have none; rename this event");
+                self.errors.add(
+                    ident.span(),
+                    "`None` is the reply of events that have none; rename this event",
+                );
             }
             Some(Variant { docs: quote!(), ident, name, shape: Shape::Tuple, fields: vec![field] })
         });
         std::iter::once(none).chain(replies).collect()
     }
 
-    fn enumeration(&self, ty: &Ident, attributes: &TokenStream, about: &str, variants: &[&Variant]) -> (TokenStream, TokenStream) {
-        let (vis, docs) = (&self.chart.visibility, docs(attributes, &format!(" {about} [`{}`].", self.chart.name)));
+    fn enumeration(
+        &self,
+        ty: &Ident,
+        attributes: &TokenStream,
+        about: &str,
+        variants: &[&Variant],
+    ) -> (TokenStream, TokenStream) {
+        let (vis, docs) = (
+            &self.chart.visibility,
+            docs(attributes, &format!(" {about} [`{}`].", self.chart.name)),
+        );
         let declared = variants.iter().map(|variant| declare(variant));
-        let pattern = |variant: &Variant, prefix| construct(ty, variant, &bindings(prefix, &variant.fields));
-        let patterns: Vec<_> = variants.iter().map(|v| (pattern(v, "a"), pattern(v, "b"), &v.fields[..])).collect();
+        let pattern =
+            |variant: &Variant, prefix| construct(ty, variant, &bindings(prefix, &variant.fields));
+        let patterns: Vec<_> =
+            variants.iter().map(|v| (pattern(v, "a"), pattern(v, "b"), &v.fields[..])).collect();
         let declaration = quote! {
             #[derive(::core::clone::Clone, ::core::fmt::Debug)]
             #docs
@@ -144,24 +203,44 @@ impl Emitter<'_> {
     pub(super) fn state_variants(&mut self) -> Vec<Ident> {
         let (chart, mut seen) = (self.chart, HashSet::new());
         let variants = self.paths.iter().enumerate().skip(1).map(|(index, path)| {
-            let (state, mut word) = (&chart.states[index], path.iter().map(|&s| &*chart.states[s].word).collect::<String>());
+            let (state, mut word) = (
+                &chart.states[index],
+                path.iter().map(|&s| &*chart.states[s].word).collect::<String>(),
+            );
             if !seen.insert(word.clone()) {
-                let twin = chart.children(state.parent).any(|s| s != index && chart.states[s].full_name() == state.full_name());
+                let twin = chart
+                    .children(state.parent)
+                    .any(|s| s != index && chart.states[s].full_name() == state.full_name());
                 if !twin && !self.errors.lost_target {
                     let (ty, label) = (&self.state, label(chart, path));
-                    self.errors.add(state.span, format!("`{label}` and another state would both be `{ty}::{word}`; rename one"));
+                    self.errors.add(
+                        state.span,
+                        format!(
+                            "`{label}` and another state would both be `{ty}::{word}`; rename one"
+                        ),
+                    );
                 }
                 word = format!("{word}_{index}");
             }
-            if syn::parse_str::<Ident>(&word).is_ok() { Ident::new(&word, state.span) } else { Ident::new_raw(&word, state.span) }
+            if syn::parse_str::<Ident>(&word).is_ok() {
+                Ident::new(&word, state.span)
+            } else {
+                Ident::new_raw(&word, state.span)
+            }
         });
         variants.collect()
     }
 
     fn state_type(&mut self) -> TokenStream {
         let (chart, variants) = (self.chart, self.state_variants());
-        let (vis, ty, about) = (&chart.visibility, &self.state, format!(" The states of [`{}`].", chart.name));
-        let docs = (1..chart.states.len()).map(|s| docs(&chart.states[s].docs, &format!("`{}`", label(chart, &self.paths[s]).replace('`', "'"))));
+        let (vis, ty, about) =
+            (&chart.visibility, &self.state, format!(" The states of [`{}`].", chart.name));
+        let docs = (1..chart.states.len()).map(|s| {
+            docs(
+                &chart.states[s].docs,
+                &format!("`{}`", label(chart, &self.paths[s]).replace('`', "'")),
+            )
+        });
         quote! {
             #[doc = #about]
             #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::hash::Hash)]
@@ -173,7 +252,10 @@ impl Emitter<'_> {
 
     fn context_type(&self) -> (TokenStream, TokenStream) {
         let (chart, ty) = (self.chart, &self.context);
-        let (vis, attributes) = (&chart.visibility, docs(&chart.context.attributes, &format!(" The data of [`{}`].", chart.name)));
+        let (vis, attributes) = (
+            &chart.visibility,
+            docs(&chart.context.attributes, &format!(" The data of [`{}`].", chart.name)),
+        );
         let fields = chart.context.items.iter().map(|Field { docs: own, name, ty, .. }| {
             let docs = docs(own, &format!("`{name}`"));
             quote!(#docs pub #name: #ty)
@@ -191,7 +273,10 @@ impl Emitter<'_> {
     }
 
     /// Makes the context. `input` gives the value of each field that has an `in`.
-    pub(super) fn make_context(&mut self, input: &mut dyn FnMut(&mut Self, usize, Field) -> TokenStream) -> TokenStream {
+    pub(super) fn make_context(
+        &mut self,
+        input: &mut dyn FnMut(&mut Self, usize, Field) -> TokenStream,
+    ) -> TokenStream {
         let fields = &self.chart.context.items;
         let lets: TokenStream = (fields.iter().enumerate())
             .map(|(nth, field)| {
@@ -211,8 +296,10 @@ impl Emitter<'_> {
     pub(super) fn machine_type(&self) -> TokenStream {
         let (chart, layout, krate) = (self.chart, self.layout, &self.chart.krate);
         let words = chart.states.len().div_ceil(64);
-        let services = chart.states.iter().flat_map(|state| &state.services).max().map_or(0, |last| last + 1);
-        let sizes = [words, words * layout.histories.len(), layout.slot_count, services].map(number);
+        let services =
+            chart.states.iter().flat_map(|state| &state.services).max().map_or(0, |last| last + 1);
+        let sizes =
+            [words, words * layout.histories.len(), layout.slot_count, services].map(number);
         quote!(#krate::__private::Machine<#(#sizes),*>)
     }
 
@@ -233,9 +320,11 @@ impl Emitter<'_> {
         };
         let inputs = chart.context.items.iter().filter(|field| field.generator.is_some());
         let inputs: Vec<_> = inputs.map(|Field { name, ty, .. }| quote!(#name: #ty)).collect();
-        let default = inputs.is_empty().then(|| quote! {
-            impl ::core::default::Default for #name {
-                fn default() -> Self { Self::new() }
+        let default = inputs.is_empty().then(|| {
+            quote! {
+                impl ::core::default::Default for #name {
+                    fn default() -> Self { Self::new() }
+                }
             }
         });
         let impls = quote! {
@@ -267,9 +356,14 @@ impl Emitter<'_> {
     /// A type for each field that may lack a bound, so that the error can name the field.
     pub(super) fn markers(&self) -> TokenStream {
         let context = self.chart.context.items.iter().map(|field| marker(None, field));
-        let events = self.chart.events.items.iter().map(|event| &event.variant).flat_map(|variant| {
-            variant.fields.iter().filter(|field| field.generator.is_none()).map(|field| marker(Some(variant), field))
-        });
+        let events =
+            self.chart.events.items.iter().map(|event| &event.variant).flat_map(|variant| {
+                variant
+                    .fields
+                    .iter()
+                    .filter(|field| field.generator.is_none())
+                    .map(|field| marker(Some(variant), field))
+            });
         let mut seen = HashSet::new();
         let markers = context.chain(events).filter(|marker| seen.insert(marker.clone()));
         quote!(mod __field { #(pub enum #markers {})* })

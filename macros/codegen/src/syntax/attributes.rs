@@ -6,8 +6,19 @@ use crate::chart::{Lint, State};
 use crate::cursor::{Attribute, Cursor};
 use crate::errors::{Errors, Parsed, error, unknown};
 
-const KNOWN: [&str; 11] =
-    ["allow", "derive", "id", "initial", "internal", "observed", "reenter", "requirement", "tag", "version", "weight"];
+const KNOWN: [&str; 11] = [
+    "allow",
+    "derive",
+    "id",
+    "initial",
+    "internal",
+    "observed",
+    "reenter",
+    "requirement",
+    "tag",
+    "version",
+    "weight",
+];
 
 pub(super) struct Attributes(Vec<Attribute>);
 
@@ -31,7 +42,8 @@ impl Attributes {
         self.0.retain(|Attribute { name, .. }| {
             let fits = name == "doc" || allowed.iter().any(|allowed| name == allowed);
             if !fits {
-                errors.add(name.span(), format!("`#[{name}]` has no meaning on {place}; remove it"));
+                errors
+                    .add(name.span(), format!("`#[{name}]` has no meaning on {place}; remove it"));
             }
             fits
         });
@@ -44,14 +56,17 @@ impl Attributes {
 
     /// The attributes with these names, as written.
     pub fn verbatim(&self, names: &[&str]) -> TokenStream {
-        let kept = self.0.iter().filter(|attribute| names.iter().any(|name| attribute.name == name));
+        let kept =
+            self.0.iter().filter(|attribute| names.iter().any(|name| attribute.name == name));
         kept.map(|attribute| attribute.whole.clone()).collect()
     }
 
     fn single(&self, name: &str, errors: &mut Errors) -> Option<&Attribute> {
         let mut named = self.0.iter().filter(|attribute| attribute.name == name);
         let first = named.next();
-        named.for_each(|again| errors.add(again.name.span(), format!("duplicate `#[{name}]`; remove one")));
+        named.for_each(|again| {
+            errors.add(again.name.span(), format!("duplicate `#[{name}]`; remove one"))
+        });
         first
     }
 
@@ -86,18 +101,29 @@ impl Attributes {
             let name = cursor.ident("the name of a check")?;
             match Lint::ALL.iter().find(|(_, known)| name == known) {
                 Some((lint, _)) => Ok(*lint),
-                None => error(name.span(), unknown("check", &name.to_string(), Lint::ALL.map(|(_, name)| name))),
+                None => error(
+                    name.span(),
+                    unknown("check", &name.to_string(), Lint::ALL.map(|(_, name)| name)),
+                ),
             }
         })
     }
 
-    fn arguments<T>(&self, name: &str, what: &str, errors: &mut Errors, item: impl Fn(&mut Cursor) -> Parsed<T>) -> Vec<T> {
+    fn arguments<T>(
+        &self,
+        name: &str,
+        what: &str,
+        errors: &mut Errors,
+        item: impl Fn(&mut Cursor) -> Parsed<T>,
+    ) -> Vec<T> {
         let (mut items, lost_name) = (Vec::new(), errors.lost_name);
         for attribute in self.named(name) {
             if attribute.arguments.is_empty() {
                 errors.add(attribute.name.span(), format!("expected {what}"));
             }
-            items.extend(Cursor::new(attribute.arguments.clone()).list(errors, |cursor, _| item(cursor)));
+            items.extend(
+                Cursor::new(attribute.arguments.clone()).list(errors, |cursor, _| item(cursor)),
+            );
         }
         errors.lost_name = lost_name;
         items

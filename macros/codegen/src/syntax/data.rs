@@ -13,12 +13,20 @@ use crate::tokens::{starts_with, stream};
 const CLAUSES: [&str; 5] = [",", "when", "->", "else", "cases"];
 
 /// Keeps the first of each name.
-pub(super) fn distinct<T>(items: &mut Vec<T>, what: &str, errors: &mut Errors, name: impl Fn(&T) -> &Ident) {
+pub(super) fn distinct<T>(
+    items: &mut Vec<T>,
+    what: &str,
+    errors: &mut Errors,
+    name: impl Fn(&T) -> &Ident,
+) {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| {
         let new = seen.insert(name(item).unraw().to_string());
         if !new {
-            errors.add(name(item).span(), format!("duplicate {what} `{}`; rename or remove one", name(item)));
+            errors.add(
+                name(item).span(),
+                format!("duplicate {what} `{}`; rename or remove one", name(item)),
+            );
         }
         new
     });
@@ -50,13 +58,19 @@ fn field(cursor: &mut Cursor, position: Option<usize>, errors: &mut Errors) -> P
 
 pub(super) fn fields(group: &Group, errors: &mut Errors) -> Vec<Field> {
     let mut positions = (group.delimiter() == Delimiter::Parenthesis).then_some(0..);
-    let mut fields = Cursor::inside(group)
-        .list(errors, |cursor, errors| field(cursor, positions.as_mut().and_then(Iterator::next), errors));
+    let mut fields = Cursor::inside(group).list(errors, |cursor, errors| {
+        field(cursor, positions.as_mut().and_then(Iterator::next), errors)
+    });
     distinct(&mut fields, "field", errors, |field| &field.name);
     fields
 }
 
-fn variant(cursor: &mut Cursor, what: &str, docs: TokenStream, errors: &mut Errors) -> Parsed<Variant> {
+fn variant(
+    cursor: &mut Cursor,
+    what: &str,
+    docs: TokenStream,
+    errors: &mut Errors,
+) -> Parsed<Variant> {
     let ident = cursor.name(&format!("the name of an {what}"))?;
     let (shape, fields) = match (cursor.group(Delimiter::Parenthesis), cursor.rest().first()) {
         (Some(group), _) => (Shape::Tuple, fields(&group, errors)),
@@ -64,7 +78,10 @@ fn variant(cursor: &mut Cursor, what: &str, docs: TokenStream, errors: &mut Erro
         (None, _) => (Shape::Unit, Vec::new()),
     };
     for field in fields.iter().filter(|field| field.initial.is_some()) {
-        errors.add(field.name.span(), format!("a field of an {what} has no initial value; only the context's have"));
+        errors.add(
+            field.name.span(),
+            format!("a field of an {what} has no initial value; only the context's have"),
+        );
     }
     Ok(Variant { docs, name: ident.unraw().to_string(), ident, shape, fields })
 }
@@ -79,15 +96,28 @@ pub(super) fn effect(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Variant
 }
 
 pub(super) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
-    let attributes = Attributes::read(cursor, errors)?.only(&["weight", "internal", "observed", "allow"], "an event", errors);
+    let attributes = Attributes::read(cursor, errors)?.only(
+        &["weight", "internal", "observed", "allow"],
+        "an event",
+        errors,
+    );
     let variant = variant(cursor, "event", attributes.verbatim(&["doc"]), errors)?;
     let origin = match (attributes.flag("internal", errors), attributes.flag("observed", errors)) {
-        (true, true) => return error(variant.ident.span(), "an event is `#[internal]` or `#[observed]`, not both"),
+        (true, true) => {
+            return error(
+                variant.ident.span(),
+                "an event is `#[internal]` or `#[observed]`, not both",
+            );
+        }
         (true, false) => Origin::Internal,
         (false, true) => Origin::Observed,
         (false, false) => Origin::Generated,
     };
-    let mut event = Event { weight: attributes.weight(errors), allowed: attributes.allowed(errors), ..Event::new(variant, origin) };
+    let mut event = Event {
+        weight: attributes.weight(errors),
+        allowed: attributes.allowed(errors),
+        ..Event::new(variant, origin)
+    };
     loop {
         let span = cursor.span();
         let (slot, clause) = if cursor.eat("->") {
@@ -97,9 +127,13 @@ pub(super) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
         } else if cursor.eat("when") {
             (&mut event.when, cursor.whole::<syn::Expr>("a condition", &CLAUSES)?)
         } else if cursor.eat("else") {
-            (&mut event.refusal, cursor.whole::<syn::Expr>("the reply to give when it is refused", &CLAUSES)?)
+            (
+                &mut event.refusal,
+                cursor.whole::<syn::Expr>("the reply to give when it is refused", &CLAUSES)?,
+            )
         } else if cursor.eat("cases") {
-            let cases = Cursor::inside(&cursor.block()?).list(errors, |cursor, errors| case(cursor, &event.variant, errors));
+            let cases = Cursor::inside(&cursor.block()?)
+                .list(errors, |cursor, errors| case(cursor, &event.variant, errors));
             event.cases.extend(cases);
             continue;
         } else {
@@ -112,25 +146,42 @@ pub(super) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
     distinct(&mut event.cases, "case", errors, |case| &case.name);
     let (name, fields) = (&event.variant.ident, &event.variant.fields);
     if event.reply.is_none() && event.refusal.take().is_some() {
-        errors.add(name.span(), format!("`else` gives a reply, and `{name}` has none; add `-> TYPE` before it"));
+        errors.add(
+            name.span(),
+            format!("`else` gives a reply, and `{name}` has none; add `-> TYPE` before it"),
+        );
     }
     let steered = event.weight.is_some() || event.when.is_some() || !event.cases.is_empty();
-    if origin != Origin::Generated && (steered || fields.iter().any(|field| field.generator.is_some())) {
-        errors.add(name.span(), format!("`{name}` is never generated; remove its `in`, `when`, cases and weight"));
+    if origin != Origin::Generated
+        && (steered || fields.iter().any(|field| field.generator.is_some()))
+    {
+        errors.add(
+            name.span(),
+            format!("`{name}` is never generated; remove its `in`, `when`, cases and weight"),
+        );
     }
     Ok(event)
 }
 
 /// `name { field in GENERATOR, .. } when CONDITION`
 fn case(cursor: &mut Cursor, event: &Variant, errors: &mut Errors) -> Parsed<Case> {
-    let weight = Attributes::read(cursor, errors)?.only(&["weight"], "a case", errors).weight(errors);
+    let weight =
+        Attributes::read(cursor, errors)?.only(&["weight"], "a case", errors).weight(errors);
     let (name, mut fields) = (cursor.ident("the name of a case")?, event.fields.clone());
     if let Some(group) = cursor.group(Delimiter::Brace) {
         Cursor::inside(&group).list(errors, |cursor, _| {
             let (span, named) = (cursor.span(), stream(&cursor.rest()[..1]).to_string());
-            let is_named = |(at, field): &(usize, &mut Field)| field.name == named || at.to_string() == named;
+            let is_named =
+                |(at, field): &(usize, &mut Field)| field.name == named || at.to_string() == named;
             let Some((_, field)) = fields.iter_mut().enumerate().find(is_named) else {
-                return error(span, unknown("field", &named, event.fields.iter().map(|field| field.name.to_string())));
+                return error(
+                    span,
+                    unknown(
+                        "field",
+                        &named,
+                        event.fields.iter().map(|field| field.name.to_string()),
+                    ),
+                );
             };
             cursor.at += 1;
             cursor.expect("in")?;
@@ -138,6 +189,7 @@ fn case(cursor: &mut Cursor, event: &Variant, errors: &mut Errors) -> Parsed<Cas
             Ok(())
         });
     }
-    let when = cursor.eat("when").then(|| cursor.whole::<syn::Expr>("a condition", &[","])).transpose()?;
+    let when =
+        cursor.eat("when").then(|| cursor.whole::<syn::Expr>("a condition", &[","])).transpose()?;
     Ok(Case { name, weight, when, fields })
 }

@@ -13,8 +13,26 @@ use crate::errors::{Errors, Parsed, error, unknown};
 use crate::tokens::text;
 
 pub(super) const KEYWORDS: [&str; 20] = [
-    "state", "parallel", "final", "history", "deep", "on", "auto", "after", "at", "entry", "exit", "invoke", "context",
-    "events", "effects", "clock", "always", "never", "sometimes", "reachable",
+    "state",
+    "parallel",
+    "final",
+    "history",
+    "deep",
+    "on",
+    "auto",
+    "after",
+    "at",
+    "entry",
+    "exit",
+    "invoke",
+    "context",
+    "events",
+    "effects",
+    "clock",
+    "always",
+    "never",
+    "sometimes",
+    "reachable",
 ];
 /// Where the lines that belong on the root begin in `KEYWORDS`.
 const ROOT_ONLY: usize = 12;
@@ -30,7 +48,8 @@ impl Parser<'_> {
         let mut cursor = Cursor::inside(body);
         while !cursor.is_empty() {
             let from = cursor.at;
-            let declares = ["state", "parallel", "final", "history", "deep", "context", "events", "effects"];
+            let declares =
+                ["state", "parallel", "final", "history", "deep", "context", "events", "effects"];
             let known = KEYWORDS.iter().any(|word| cursor.sees(word) && !declares.contains(word));
             match self.line(&mut cursor, state) {
                 Ok(()) => {}
@@ -61,31 +80,48 @@ impl Parser<'_> {
         let keyword = cursor.ident("a line such as `state`, `on` or `entry`")?;
         let word = keyword.to_string();
         if state != 0 && KEYWORDS[ROOT_ONLY..].contains(&&*word) {
-            self.errors.add(keyword.span(), format!("`{word}` belongs to the whole chart; move it out of this state"));
+            self.errors.add(
+                keyword.span(),
+                format!("`{word}` belongs to the whole chart; move it out of this state"),
+            );
         }
-        let plain = |attributes: Attributes, errors: &mut Errors| attributes.only(&[], &format!("`{word}`"), errors);
+        let plain = |attributes: Attributes, errors: &mut Errors| {
+            attributes.only(&[], &format!("`{word}`"), errors)
+        };
         match &*word {
             "state" => self.state(cursor, attributes, Kind::Plain, state),
             "parallel" => self.state(cursor, attributes, Kind::Parallel, state),
             "final" => self.state(cursor, attributes, Kind::Final, state),
             "history" => self.state(cursor, attributes, Kind::History { deep: false }, state),
-            "deep" => cursor.expect("history").and_then(|()| self.state(cursor, attributes, Kind::History { deep: true }, state)),
-            "on" | "auto" | "after" | "at" => self.transition(cursor, attributes, (&keyword, from), state),
+            "deep" => cursor
+                .expect("history")
+                .and_then(|()| self.state(cursor, attributes, Kind::History { deep: true }, state)),
+            "on" | "auto" | "after" | "at" => {
+                self.transition(cursor, attributes, (&keyword, from), state)
+            }
             "context" | "events" | "effects" => self.section(cursor, attributes, &word),
             "entry" | "exit" => {
                 plain(attributes, self.errors);
-                let (block, state) = (cursor.block()?.into_token_stream(), &mut self.chart.states[state]);
+                let (block, state) =
+                    (cursor.block()?.into_token_stream(), &mut self.chart.states[state]);
                 if word == "entry" { &mut state.entry } else { &mut state.exit }.push(block);
                 Ok(())
             }
             "invoke" => {
                 plain(attributes, self.errors);
-                self.chart.states[state].invokes.push(cursor.ident("the event that is the service's outcome")?);
+                self.chart.states[state]
+                    .invokes
+                    .push(cursor.ident("the event that is the service's outcome")?);
                 cursor.expect(";")
             }
             "clock" => {
                 plain(attributes, self.errors);
-                if self.chart.clock.replace(cursor.some_until("a range such as `1ms..=40s`", &[";"])?).is_some() {
+                if self
+                    .chart
+                    .clock
+                    .replace(cursor.some_until("a range such as `1ms..=40s`", &[";"])?)
+                    .is_some()
+                {
                     self.errors.add(keyword.span(), "duplicate `clock`; remove one");
                 }
                 cursor.expect(";")
@@ -112,11 +148,21 @@ impl Parser<'_> {
                 data::distinct(&mut chart.context.items, "field", errors, |field| &field.name);
             }
             "events" => {
-                add(&mut chart.events, &attributes, Cursor::inside(&block).list(errors, data::event));
-                data::distinct(&mut chart.events.items, "event", errors, |event| &event.variant.ident);
+                add(
+                    &mut chart.events,
+                    &attributes,
+                    Cursor::inside(&block).list(errors, data::event),
+                );
+                data::distinct(&mut chart.events.items, "event", errors, |event| {
+                    &event.variant.ident
+                });
             }
             _ => {
-                add(&mut chart.effects, &attributes, Cursor::inside(&block).list(errors, data::effect));
+                add(
+                    &mut chart.effects,
+                    &attributes,
+                    Cursor::inside(&block).list(errors, data::effect),
+                );
                 data::distinct(&mut chart.effects.items, "effect", errors, |effect| &effect.ident);
             }
         }
@@ -126,7 +172,9 @@ impl Parser<'_> {
     fn property(&mut self, cursor: &mut Cursor, keyword: &Ident) -> Parsed<()> {
         let span = cursor.span();
         let (name, claim) = if keyword != "reachable" {
-            let name = cursor.string(&format!("a name in quotes, as in `{keyword} \"name\": CONDITION;`"))?.value();
+            let name = cursor
+                .string(&format!("a name in quotes, as in `{keyword} \"name\": CONDITION;`"))?
+                .value();
             cursor.expect(":")?;
             let claim = match &*keyword.to_string() {
                 "always" => Claim::Always,
@@ -135,7 +183,10 @@ impl Parser<'_> {
             };
             (name, claim(cursor.some_until("a condition", &[";"])?))
         } else if let Some(TokenTree::Literal(_)) = cursor.rest().first() {
-            (cursor.string("a state, or a tag in quotes")?.value(), Claim::Reachable(Targets::default()))
+            (
+                cursor.string("a state, or a tag in quotes")?.value(),
+                Claim::Reachable(Targets::default()),
+            )
         } else {
             let from = cursor.at;
             let paths = vec![path(cursor)?];
@@ -145,13 +196,22 @@ impl Parser<'_> {
         cursor.expect(";")
     }
 
-    fn state(&mut self, cursor: &mut Cursor, attributes: Attributes, kind: Kind, parent: usize) -> Parsed<()> {
-        let attributes = attributes.only(&["initial", "tag", "requirement", "allow"], "a state", self.errors);
+    fn state(
+        &mut self,
+        cursor: &mut Cursor,
+        attributes: Attributes,
+        kind: Kind,
+        parent: usize,
+    ) -> Parsed<()> {
+        let attributes =
+            attributes.only(&["initial", "tag", "requirement", "allow"], "a state", self.errors);
         let name = cursor.name("the name of a state")?;
         let copies: Vec<Option<Repeat>> = match cursor.group(Delimiter::Bracket) {
             Some(group) => {
                 let (constant, indices) = repetition(&group)?;
-                let copy = |index| Some(Repeat { constant: constant.clone(), index, indices: indices.clone() });
+                let copy = |index| {
+                    Some(Repeat { constant: constant.clone(), index, indices: indices.clone() })
+                };
                 indices.clone().take(MOST_STATES + 1).map(copy).collect()
             }
             None => vec![None],
@@ -160,7 +220,13 @@ impl Parser<'_> {
         let default = if is_history && cursor.eat("=>") { targets(cursor)? } else { Vec::new() };
         let body = if is_history { None } else { cursor.group(Delimiter::Brace) };
         if body.is_none() && !cursor.eat(";") {
-            self.errors.add(name.span(), format!("expected `;`{} after `{name}`", if is_history { "" } else { " or a block" }));
+            self.errors.add(
+                name.span(),
+                format!(
+                    "expected `;`{} after `{name}`",
+                    if is_history { "" } else { " or a block" }
+                ),
+            );
         }
 
         for repeat in copies {
@@ -172,8 +238,12 @@ impl Parser<'_> {
             state.initial = attributes.flag("initial", self.errors);
             self.chart.states.push(state);
             if self.is_past_limits() {
-                let limits = format!("a chart may have {MOST_STATES} states, nested {DEEPEST} deep");
-                return error(name.span(), format!("{limits}, and this one is past that; split it into several charts"));
+                let limits =
+                    format!("a chart may have {MOST_STATES} states, nested {DEEPEST} deep");
+                return error(
+                    name.span(),
+                    format!("{limits}, and this one is past that; split it into several charts"),
+                );
             }
             if let Some(body) = &body {
                 self.body(body, index)?;
@@ -190,13 +260,18 @@ fn repetition(group: &Group) -> Parsed<(Ident, std::ops::Range<usize>)> {
     cursor.expect("in")?;
     let span = cursor.span();
     let mut cursor = Cursor::new(crate::tokens::unwrapped(cursor.until(&[])).into_iter().collect());
-    let number = |tokens| syn::parse2::<syn::LitInt>(tokens).and_then(|literal| literal.base10_parse::<usize>()).ok();
+    let number = |tokens| {
+        syn::parse2::<syn::LitInt>(tokens).and_then(|literal| literal.base10_parse::<usize>()).ok()
+    };
     let start = number(cursor.until(&[".."]));
     let inclusive = cursor.eat("..=") || !cursor.eat("..");
     let end = number(cursor.until(&[])).and_then(|end| end.checked_add(inclusive.into()));
     match start.zip(end) {
         Some((start, end)) if start < end => Ok((constant, start..end)),
         Some(_) => error(span, "this range is empty, so there would be no region"),
-        None => error(span, "expected a range of plain numbers, such as `0..3`: the regions are made at compile time"),
+        None => error(
+            span,
+            "expected a range of plain numbers, such as `0..3`: the regions are made at compile time",
+        ),
     }
 }

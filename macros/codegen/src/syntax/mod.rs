@@ -24,7 +24,10 @@ pub(crate) fn parse(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors
     let chart = chart(cursor, krate, errors);
     let chart = errors.keep(chart)?;
     if !cursor.is_empty() {
-        errors.add(cursor.span(), "expected the end of the macro; each `statechart!` declares one chart");
+        errors.add(
+            cursor.span(),
+            "expected the end of the macro; each `statechart!` declares one chart",
+        );
     }
     Some(chart)
 }
@@ -33,8 +36,10 @@ fn chart(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors) -> Parsed
     let attributes = Attributes::read(cursor, errors)?;
     let visibility = cursor.visibility();
     let mut chart = Chart::new(krate, visibility, cursor.name("the name of the chart")?);
-    let attributes = attributes.only(&["id", "version", "tag", "requirement", "allow"], "a chart", errors);
-    (chart.id, chart.version) = (attributes.string("id", errors), attributes.string("version", errors));
+    let attributes =
+        attributes.only(&["id", "version", "tag", "requirement", "allow"], "a chart", errors);
+    (chart.id, chart.version) =
+        (attributes.string("id", errors), attributes.string("version", errors));
     attributes.describe(&mut chart.states[0], errors);
     let body = cursor.block()?;
     lines::Parser { chart: &mut chart, errors }.body(&body, 0)?;

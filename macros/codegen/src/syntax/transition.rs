@@ -16,7 +16,10 @@ pub(crate) fn path(cursor: &mut Cursor) -> Parsed<Path> {
     let mut segments = Vec::new();
     loop {
         let name = cursor.ident("the name of a state")?;
-        segments.push(Segment { name, index: cursor.group(Delimiter::Bracket).map(|group| group.stream()) });
+        segments.push(Segment {
+            name,
+            index: cursor.group(Delimiter::Bracket).map(|group| group.stream()),
+        });
         if !cursor.eat(".") {
             return Ok(Path(segments));
         }
@@ -47,8 +50,16 @@ pub(crate) fn alternatives(pattern: TokenStream) -> Parsed<Option<Vec<Alternativ
             while cursor.eat("::") {
                 name = cursor.name("the name of an event")?;
             }
-            let fields = cursor.group(Delimiter::Parenthesis).or_else(|| cursor.group(Delimiter::Brace));
-            alternatives.push(Alternative { name, binding, fields, event: 0, refutable: false, binds: false });
+            let fields =
+                cursor.group(Delimiter::Parenthesis).or_else(|| cursor.group(Delimiter::Brace));
+            alternatives.push(Alternative {
+                name,
+                binding,
+                fields,
+                event: 0,
+                refutable: false,
+                binds: false,
+            });
         }
         if cursor.is_empty() {
             return Ok((!any).then_some(alternatives));
@@ -67,20 +78,34 @@ impl Parser<'_> {
         (keyword, from): (&Ident, usize),
         source: usize,
     ) -> Parsed<()> {
-        let attributes = attributes.only(&["reenter", "requirement", "allow"], "a transition", self.errors);
+        let attributes =
+            attributes.only(&["reenter", "requirement", "allow"], "a transition", self.errors);
         let span = if keyword == "auto" { keyword.span() } else { cursor.span() };
         let trigger = match &*keyword.to_string() {
             "auto" => Trigger::Eventless,
             "on" if cursor.eat("done") => Trigger::Done(source),
-            "on" => alternatives(cursor.some_until("an event", &AFTER_TRIGGER)?)?.map_or(Trigger::AnyEvent, Trigger::Events),
-            word => Trigger::Timer(self.timer(cursor.some_until("a time", &AFTER_TRIGGER)?, word == "at", source)?),
+            "on" => alternatives(cursor.some_until("an event", &AFTER_TRIGGER)?)?
+                .map_or(Trigger::AnyEvent, Trigger::Events),
+            word => Trigger::Timer(self.timer(
+                cursor.some_until("a time", &AFTER_TRIGGER)?,
+                word == "at",
+                source,
+            )?),
         };
         let text = text(&cursor.since(from));
-        let guard = cursor.eat("if").then(|| cursor.some_until("a guard", &AFTER_TRIGGER[1..])).transpose()?;
+        let guard = cursor
+            .eat("if")
+            .then(|| cursor.some_until("a guard", &AFTER_TRIGGER[1..]))
+            .transpose()?;
         let paths = if cursor.eat("=>") { targets(cursor)? } else { Vec::new() };
-        let action = cursor.eat("do").then(|| cursor.block()).transpose()?.map(ToTokens::into_token_stream);
+        let action =
+            cursor.eat("do").then(|| cursor.block()).transpose()?.map(ToTokens::into_token_stream);
         if action.is_none() && !cursor.eat(";") {
-            return cursor.expected(if paths.is_empty() { "`=> TARGET`, `do { .. }` or `;`" } else { "`;` or `do { .. }`" });
+            return cursor.expected(if paths.is_empty() {
+                "`=> TARGET`, `do { .. }` or `;`"
+            } else {
+                "`;` or `do { .. }`"
+            });
         }
         let reenter = attributes.flag("reenter", self.errors);
         if reenter && paths.is_empty() {
@@ -111,7 +136,10 @@ impl Parser<'_> {
             }
             (Some(nanos), _) => Delay::Fixed(nanos),
             (None, [TokenTree::Literal(literal)]) => {
-                return error(literal.span(), "expected a time with a unit, such as `500ms` or `30s`; the units are ns, us, ms, s, min, h and d");
+                return error(
+                    literal.span(),
+                    "expected a time with a unit, such as `500ms` or `30s`; the units are ns, us, ms, s, min, h and d",
+                );
             }
             (None, _) if deadline => Delay::Deadline(stream(&tokens)),
             (None, _) => Delay::Computed(stream(&tokens)),
@@ -119,7 +147,9 @@ impl Parser<'_> {
         let same = |timer: &Timer| match (&timer.delay, &delay) {
             _ if timer.state != state => false,
             (Delay::Fixed(a), Delay::Fixed(b)) => a == b,
-            (Delay::Computed(a), Delay::Computed(b)) | (Delay::Deadline(a), Delay::Deadline(b)) => a.to_string() == b.to_string(),
+            (Delay::Computed(a), Delay::Computed(b)) | (Delay::Deadline(a), Delay::Deadline(b)) => {
+                a.to_string() == b.to_string()
+            }
             _ => false,
         };
         Ok(self.chart.timers.iter().position(same).unwrap_or_else(|| {

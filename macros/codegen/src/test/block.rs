@@ -41,34 +41,66 @@ pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
 
 fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parsed<Test> {
     let (attributes, visibility, asyncness, name) = head(cursor)?;
-    let (options, attributes): (Vec<_>, _) =
-        attributes.into_iter().partition(|attribute| attribute.name == "options" || attribute.name == "model_test");
-    let options = options.iter().map(|attribute| &attribute.arguments).filter(|arguments| !arguments.is_empty());
+    let (options, attributes): (Vec<_>, _) = attributes
+        .into_iter()
+        .partition(|attribute| attribute.name == "options" || attribute.name == "model_test");
+    let options = options
+        .iter()
+        .map(|attribute| &attribute.arguments)
+        .filter(|arguments| !arguments.is_empty());
     if !cursor.eat("for") {
         return cursor.expected("`for` and the name of a chart");
     }
     let (signature, body) = tail(cursor)?;
     let mut signature = Cursor::new(signature);
-    let (chart, output) = (signature.some_until("the name of a chart", &["->"])?, signature.until(&[]));
+    let (chart, output) =
+        (signature.some_until("the name of a chart", &["->"])?, signature.until(&[]));
 
     let (arms, checks, finally) = Default::default();
-    let block = Block { krate, chart: &chart, home: name.span(), errors, arms, checks, finally, broken: false };
+    let block = Block {
+        krate,
+        chart: &chart,
+        home: name.span(),
+        errors,
+        arms,
+        checks,
+        finally,
+        broken: false,
+    };
     let run = block.variable("run");
     let body = block.lower(&body, !output.is_empty());
     let (options, ty) = (quote!(#(#options),*), quote!(#krate::Run<#chart>));
-    Ok(Test { attributes, options, visibility, asyncness, name, run: quote!(#run), ty, output, body })
+    Ok(Test {
+        attributes,
+        options,
+        visibility,
+        asyncness,
+        name,
+        run: quote!(#run),
+        ty,
+        output,
+        body,
+    })
 }
 
 /// Whether a line of ours starts here, and not a statement that uses one of our words as a name.
 fn starts_line(tokens: &[TokenTree]) -> bool {
     let [word, next, ..] = tokens else { return false };
     match &*word.to_string() {
-        "on" | "in" => matches!(next, TokenTree::Ident(_)) || starts_with(&tokens[1..], "|") || is_word(word, "in"),
+        "on" | "in" => {
+            matches!(next, TokenTree::Ident(_))
+                || starts_with(&tokens[1..], "|")
+                || is_word(word, "in")
+        }
         "always" | "never" | "sometimes" => matches!(next, TokenTree::Literal(_)),
         "finally" => is_group(next, Delimiter::Brace),
-        "compare" if is_group(next, Delimiter::Parenthesis) => {
- position(tokens, "==").is_some_and(|equals| position(tokens, ";").is_none_or(|end| equals < end)) }
-        "compare" => !starts_with(&tokens[1..], ".") && !starts_with(&tokens[1..], "=") && !starts_with(&tokens[1..], "::"),
+        "compare" if is_group(next, Delimiter::Parenthesis) => position(tokens, "==")
+            .is_some_and(|equals| position(tokens, ";").is_none_or(|end| equals < end)),
+        "compare" => {
+            !starts_with(&tokens[1..], ".")
+                && !starts_with(&tokens[1..], "=")
+                && !starts_with(&tokens[1..], "::")
+        }
         _ => false,
     }
 }
@@ -76,10 +108,27 @@ fn starts_line(tokens: &[TokenTree]) -> bool {
 /// Cuts off the tokens before the next of our lines, looking from the token `skip` on.
 fn take_line(cursor: &mut Cursor, skip: usize) -> Cursor {
     let (from, tokens) = (cursor.at, cursor.rest());
-    let after_statement = |at: usize| at == 0 || is_group(&tokens[at - 1], Delimiter::Brace) || starts_with(&tokens[at - 1..], ";") || starts_with(&tokens[at - 1..], ",");
+    let after_statement = |at: usize| {
+        at == 0
+            || is_group(&tokens[at - 1], Delimiter::Brace)
+            || starts_with(&tokens[at - 1..], ";")
+            || starts_with(&tokens[at - 1..], ",")
+    };
     // `in` also follows the pattern of a `for`.
-    let in_loop = |at: usize| tokens[..at].iter().rev().take_while(|token| !is_word(token, "in")).any(|token| is_word(token, "for"));
-    let len = (skip..tokens.len()).find(|&at| after_statement(at) && starts_line(&tokens[at..]) && !(is_word(&tokens[at], "in") && in_loop(at))).unwrap_or(tokens.len());
+    let in_loop = |at: usize| {
+        tokens[..at]
+            .iter()
+            .rev()
+            .take_while(|token| !is_word(token, "in"))
+            .any(|token| is_word(token, "for"))
+    };
+    let len = (skip..tokens.len())
+        .find(|&at| {
+            after_statement(at)
+                && starts_line(&tokens[at..])
+                && !(is_word(&tokens[at], "in") && in_loop(at))
+        })
+        .unwrap_or(tokens.len());
     cursor.at += len;
     Cursor::new(cursor.since(from))
 }
@@ -137,14 +186,22 @@ impl Block<'_> {
         let _ = line.eat(";") || line.eat(",");
         match line.rest().first() {
             None => Ok(()),
-            Some(word) => error(word.span(), format!("{}. Set-up goes above the first `on`", unknown("line", &word.to_string(), KEYWORDS))),
+            Some(word) => error(
+                word.span(),
+                format!(
+                    "{}. Set-up goes above the first `on`",
+                    unknown("line", &word.to_string(), KEYWORDS)
+                ),
+            ),
         }
     }
 
     /// The user's code, with `is!` and `now!` written out.
     fn code(&mut self, code: &TokenStream) -> TokenStream {
         let run = self.variable("run");
-        rewrite(code.clone(), (&["ctx", "run"], self.home), &mut |name, arguments| match &*name.to_string() {
+        rewrite(code.clone(), (&["ctx", "run"], self.home), &mut |name, arguments| match &*name
+            .to_string()
+        {
             "now" => Some(quote!(__cc::Chart::now(#run.model()))),
             "is" => {
                 let test = self.is(&mut Cursor::new(arguments));
@@ -174,8 +231,15 @@ impl Block<'_> {
             let name = &only.name;
             return quote!(__cc::Chart::is(#run.model(), #state #name));
         }
-        let names: Vec<_> = segments.iter().map(|s| format!("{}{}", s.name.unraw(), if s.index.is_some() { "[]" } else { "" })).collect();
-        let indices = segments.iter().map(|s| s.index.as_ref().map_or_else(|| quote!(__cc::None), |index| quote!(__cc::Some((#index) as usize))));
+        let names: Vec<_> = segments
+            .iter()
+            .map(|s| format!("{}{}", s.name.unraw(), if s.index.is_some() { "[]" } else { "" }))
+            .collect();
+        let indices = segments.iter().map(|s| {
+            s.index
+                .as_ref()
+                .map_or_else(|| quote!(__cc::None), |index| quote!(__cc::Some((#index) as usize)))
+        });
         let message = format!("the chart has no state `{}`, or more than one", names.join("."));
         let known = quote_spanned! {span=>
             const _: () = ::core::assert!(<#chart as __cc::Chart>::TABLE.find(&[#((#names, __cc::None)),*]).is_some(), #message);
@@ -207,8 +271,13 @@ impl Block<'_> {
                     return error(keyword.span(), "expected `compare SYSTEM == MODEL;`");
                 }
                 let model = line.some_until("what the model expects", &[";"])?;
-                let (oracle, system, model) = (self.oracle(&line.since(0), keyword.span()), self.code(&system), self.code(&model));
-                let [left, right] = ["system", "model"].map(|name| Ident::new(name, Span::call_site().located_at(keyword.span())));
+                let (oracle, system, model) = (
+                    self.oracle(&line.since(0), keyword.span()),
+                    self.code(&system),
+                    self.code(&model),
+                );
+                let [left, right] = ["system", "model"]
+                    .map(|name| Ident::new(name, Span::call_site().located_at(keyword.span())));
                 let compared = quote_spanned!(keyword.span()=> if !(*#left == *#right) { ORACLE.mismatch(&#left, &#right) });
                 self.checks.extend(quote!({ #oracle match (&(#system), &(#model)) { (#left, #right) => #compared } }));
             }
@@ -244,15 +313,22 @@ impl Block<'_> {
         let call = line.whole::<syn::Expr>("what to do to the system", &[",", ";"])?;
         let (run, ctx, chart) = (self.variable("run"), self.variable("ctx"), self.chart);
         let (oracle, call) = (self.oracle(&line.since(0), keyword.span()), self.code(&call));
-        let guard = guard.map(|guard| self.code(&guard)).map(|guard| quote!(if { let #ctx = __cc::Chart::context(#run.model()); #guard }));
+        let guard = guard
+            .map(|guard| self.code(&guard))
+            .map(|guard| quote!(if { let #ctx = __cc::Chart::context(#run.model()); #guard }));
         let Some(alternatives) = alternatives else {
             self.arms.extend(quote!(_ #guard => { #oracle #call; }));
             return Ok(());
         };
         for alternative in &alternatives {
-            let (pattern, span) = (pattern(&format_ident!("__Event"), alternative), alternative.name.span());
+            let (pattern, span) =
+                (pattern(&format_ident!("__Event"), alternative), alternative.name.span());
             let reply = format_ident!("__reply_to_{}", alternative.name, span = span);
-            let got = Ident::new("got", Span::call_site().located_at(call.clone().into_iter().next().map_or(span, |token| token.span())));
+            let got = Ident::new(
+                "got",
+                Span::call_site()
+                    .located_at(call.clone().into_iter().next().map_or(span, |token| token.span())),
+            );
             let check = quote_spanned!(span=> <#chart>::#reply(#run.reply()).check(#got, ORACLE););
             self.arms.extend(quote!(#pattern #guard => { #oracle let #got = #call; #check }));
         }

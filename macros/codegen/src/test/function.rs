@@ -26,7 +26,11 @@ pub(super) struct Test {
     pub body: Group,
 }
 
-pub(crate) fn function(options: TokenStream, item: TokenStream, errors: &mut Errors) -> TokenStream {
+pub(crate) fn function(
+    options: TokenStream,
+    item: TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
     match errors.keep(parse(options, &mut Cursor::new(item.clone()))) {
         Some(test) => test.expand(errors),
         None => quote!(#[allow(dead_code)] #item),
@@ -34,7 +38,9 @@ pub(crate) fn function(options: TokenStream, item: TokenStream, errors: &mut Err
 }
 
 /// Reads up to the test's name.
-pub(super) fn head(cursor: &mut Cursor) -> Parsed<(Vec<Attribute>, TokenStream, Option<Ident>, Ident)> {
+pub(super) fn head(
+    cursor: &mut Cursor,
+) -> Parsed<(Vec<Attribute>, TokenStream, Option<Ident>, Ident)> {
     let (attributes, visibility) = (cursor.attributes()?, cursor.visibility());
     let asyncness = cursor.sees("async").then(|| cursor.ident("`async`")).transpose()?;
     cursor.expect("fn")?;
@@ -55,17 +61,26 @@ pub(super) fn tail(cursor: &mut Cursor) -> Parsed<(TokenStream, Group)> {
 }
 
 fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
-    const SHAPE: &str = "a model test takes one parameter, `run: &mut Run<YourChart>`, and is not generic";
+    const SHAPE: &str =
+        "a model test takes one parameter, `run: &mut Run<YourChart>`, and is not generic";
     let (attributes, visibility, asyncness, name) = head(cursor)?;
-    let Some(parameters) = cursor.group(Delimiter::Parenthesis) else { return error(cursor.span(), SHAPE) };
+    let Some(parameters) = cursor.group(Delimiter::Parenthesis) else {
+        return error(cursor.span(), SHAPE);
+    };
     let mut inside = Cursor::inside(&parameters);
     let run = inside.until(&[":"]);
-    let ty = (inside.eat(":") && inside.eat("&") && inside.eat("mut")).then(|| inside.whole::<syn::Type>("a type", &[","]));
+    let ty = (inside.eat(":") && inside.eat("&") && inside.eat("mut"))
+        .then(|| inside.whole::<syn::Type>("a type", &[","]));
     inside.eat(",");
-    let Some(Ok(ty)) = ty.filter(|_| inside.is_empty()) else { return error(parameters.span(), SHAPE) };
+    let Some(Ok(ty)) = ty.filter(|_| inside.is_empty()) else {
+        return error(parameters.span(), SHAPE);
+    };
     let (output, body) = tail(cursor)?;
     if !cursor.is_empty() {
-        return Err(syn::Error::new_spanned(stream(cursor.rest()), "expected the end of the function"));
+        return Err(syn::Error::new_spanned(
+            stream(cursor.rest()),
+            "expected the end of the function",
+        ));
     }
     Ok(Test { attributes, options, visibility, asyncness, name, run, ty, output, body })
 }
@@ -74,18 +89,26 @@ impl Test {
     pub(super) fn expand(self, errors: &mut Errors) -> TokenStream {
         let Self { attributes, options, visibility, asyncness, name, run, ty, output, body } = self;
         let settings = options::parse(options, errors);
-        let is = |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.name == name);
-        let those = |keep: &dyn Fn(&Attribute) -> bool| attributes.iter().filter(|a| keep(a)).map(|a| a.whole.clone()).collect::<TokenStream>();
+        let is =
+            |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.name == name);
+        let those = |keep: &dyn Fn(&Attribute) -> bool| {
+            attributes.iter().filter(|a| keep(a)).map(|a| a.whole.clone()).collect::<TokenStream>()
+        };
         let lints = ["allow", "warn", "deny", "forbid", "expect"];
         let on_body = those(&|attribute| is(attribute, &lints) || is(attribute, &["cfg"]));
         let on_test = those(&|attribute| !is(attribute, &lints) && !is(attribute, &["test"]));
 
-        let (plain, function) = (name.unraw().to_string(), format_ident!("{name}_body", span = Span::call_site()));
+        let (plain, function) =
+            (name.unraw().to_string(), format_ident!("{name}_body", span = Span::call_site()));
         let played = if asyncness.is_none() && output.is_empty() {
             quote!(#visibility fn #function(#run: &mut #ty) #body)
         } else {
             let inner = Ident::new(&format!("__{plain}"), Span::call_site());
-            let call = if asyncness.is_some() { quote!(<#ty>::__block_on(#inner(run))) } else { quote!(#inner(run)) };
+            let call = if asyncness.is_some() {
+                quote!(<#ty>::__block_on(#inner(run)))
+            } else {
+                quote!(#inner(run))
+            };
             let finish = quote_spanned!(output.span()=> <#ty>::__finish(#call));
             quote! {
                 #visibility fn #function(run: &mut #ty) {
@@ -96,10 +119,16 @@ impl Test {
             }
         };
         // A generator that the test supplies may be the one that the chart lacks.
-        let supplies = settings.iter().any(|setting| setting.name == "generator" || setting.name == "generator_with");
+        let supplies = settings
+            .iter()
+            .any(|setting| setting.name == "generator" || setting.name == "generator_with");
         let generable = (!supplies).then(|| quote_spanned!(ty.span()=> <#ty>::__is_generable();));
-        let unsaved = attributes.iter().any(|attribute| is(attribute, &["should_panic"])).then(|| quote!(.save_failures(false)));
-        let (calls, body_name) = (settings.iter().map(|setting| &setting.call), function.to_string());
+        let unsaved = attributes
+            .iter()
+            .any(|attribute| is(attribute, &["should_panic"]))
+            .then(|| quote!(.save_failures(false)));
+        let (calls, body_name) =
+            (settings.iter().map(|setting| &setting.call), function.to_string());
         quote! {
             #on_body
             #[doc(hidden)]
