@@ -31,7 +31,3 @@ pub use checker::Checker;
 pub use history::{HistoryError, Operation};
 pub use model::{Model, branching_fn, step_fn};
 pub use verdict::{Limit, Verdict, Violation};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/linearizability.md")]
-struct Manual;

@@ -2,7 +2,7 @@
 
 mod generate;
 mod porcupine;
-#[path = "../../../../tests/suite/linearize/recorded.rs"]
+#[path = "../../../../tests/tests/linearize/recorded.rs"]
 mod recorded;
 
 use recorded::{AnyHistory, Case, Kv, Register};

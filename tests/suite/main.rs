@@ -1,3 +1,0 @@
-//! Behaviour tests, one module a topic.
-
-mod linearize;
