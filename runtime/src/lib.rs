@@ -5,7 +5,12 @@
 // Users run their tests unoptimised, where each call to `is_none`, `?` or `is_empty` is a real call.
 // The code that runs at every step matches by hand instead.
 #![allow(clippy::question_mark, clippy::manual_map, clippy::redundant_pattern_matching)]
-#![allow(clippy::manual_unwrap_or, clippy::manual_unwrap_or_default, clippy::len_zero)]
+#![allow(
+    clippy::manual_unwrap_or,
+    clippy::manual_unwrap_or_default,
+    clippy::len_zero,
+    clippy::manual_ok_err
+)]
 
 extern crate alloc;
 

@@ -17,6 +17,8 @@ const DEFAULT_STEPS: u64 = 20_000;
 const DEFAULT_RUNS: u64 = 1_000;
 
 pub(super) type Goal = Rc<dyn Fn(&Report) -> bool>;
+/// Given the longest run.
+pub(super) type MakeSource = Rc<dyn Fn(usize) -> Rc<RefCell<dyn Source>>>;
 
 #[derive(Clone)]
 pub(super) struct Options {
@@ -29,7 +31,7 @@ pub(super) struct Options {
     pub steering: Steering,
     pub overrides: Overrides,
     pub start: Start,
-    pub source: Option<Rc<dyn Fn(usize) -> Rc<RefCell<dyn Source>>>>,
+    pub source: Option<MakeSource>,
     pub shrinking: Budget,
     pub save: bool,
     pub saved: Saved,
