@@ -1,1 +1,7 @@
 //! What the test binaries share.
+
+pub mod cart;
+pub mod scratch;
+mod text;
+
+pub use text::assert_says;
