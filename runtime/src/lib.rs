@@ -33,6 +33,7 @@ macro_rules! testing {
 mod choose;
 mod machine;
 mod macros;
+pub mod xstate;
 
 pub use choose::{fresh, pick};
 pub use machine::{Chart, Handle, Step};
@@ -77,6 +78,7 @@ testing! {
 
 /// What a chart and its tests need.
 pub mod prelude {
+    pub use crate::xstate::Imported;
     pub use crate::{Chart, Handle, fresh, pick, statechart};
 
     testing! {

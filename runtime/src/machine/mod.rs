@@ -22,4 +22,5 @@ pub use support::*;
 pub use table::*;
 
 #[cfg(feature = "testing")]
-pub(crate) use {select::accepts, step::Stepper};
+pub(crate) use select::accepts;
+pub(crate) use step::Stepper;

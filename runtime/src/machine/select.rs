@@ -29,6 +29,9 @@ pub(crate) fn accepts<C: Chart>(model: &C, event: &C::Event, age: u32) -> bool {
     if view.core.done || matches!(service, Some(service) if !view.services[service].awaits(age)) {
         return false;
     }
+    if C::TABLE.is_rejection(signal) {
+        return true;
+    }
     let mut selector = Selector::<C> {
         ctx: model.context(),
         scope: view.scope(),

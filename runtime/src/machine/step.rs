@@ -5,8 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::select::{Chosen, Selector};
-use super::storage::{Parts, first_bit, last_bit};
-use super::{Chart, HistoryDef, Outbox, StateKind, Step, Storage};
+use super::storage::{Parts, Timer, first_bit, last_bit};
+use super::{Chart, HistoryDef, Import, Outbox, StateKind, Step, Storage};
 
 /// How many microsteps may pass while the clock stands still.
 const MICROSTEP_LIMIT: u32 = 100_000;
@@ -61,7 +61,11 @@ impl<'a, C: Chart> Stepper<'a, C> {
         let mut event = Some(event);
         let accepted = self.answer(signal, age)
             && !self.machine.core.done
-            && self.react(Some(signal), &mut event);
+            && (self.react(Some(signal), &mut event) || self.fail(signal));
+        // Setting a stub guard is no event to XState, so nothing follows from it.
+        if matches!(C::TABLE.import, Some(Import { set_guard: Some(set), .. }) if *set == signal) {
+            return Step { accepted, reply: C::NO_REPLY, effects: self.out.effects };
+        }
         // Taken before settling, so that a raised event's reply is not mistaken for this one's.
         let reply = match (self.out.reply.take(), &event) {
             (Some(reply), _) => Some(reply),
@@ -72,6 +76,24 @@ impl<'a, C: Chart> Stepper<'a, C> {
         self.fire_past_deadlines();
         let reply = if let Some(reply) = reply { reply } else { C::NO_REPLY };
         Step { accepted, reply, effects: self.out.effects }
+    }
+
+    /// Takes an event that the chart does not name.
+    pub fn send_unknown(mut self) -> Step<C> {
+        self.settle();
+        Step { accepted: false, reply: C::NO_REPLY, effects: self.out.effects }
+    }
+
+    /// Ends the chart, with no exit actions, if the signal that nothing took is a rejection.
+    fn fail(&mut self, signal: usize) -> bool {
+        if !C::TABLE.is_rejection(signal) {
+            return false;
+        }
+        (self.machine.core.done, self.machine.core.failed) = (true, true);
+        self.machine.core.delayed.clear();
+        self.machine.timers.fill(Timer::OFF);
+        self.machine.services.iter_mut().for_each(|service| service.running = false);
+        true
     }
 
     /// Records an outcome. False if it comes too late, or answers nothing.

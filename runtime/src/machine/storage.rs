@@ -28,6 +28,8 @@ pub struct Core {
     /// The state entered last. Without parallel states it is the one active leaf.
     pub(crate) leaf: usize,
     pub(crate) done: bool,
+    /// Whether it is done because nothing took a rejection.
+    pub(crate) failed: bool,
     /// Signals raised with a delay. No state owns them, so nothing cancels them.
     pub(crate) delayed: Vec<Delayed>,
 }
@@ -82,7 +84,14 @@ impl<const W: usize, const H: usize, const T: usize, const S: usize> Storage
     for Machine<W, H, T, S>
 {
     const EMPTY: Self = Self {
-        core: Core { now: 0, timers_set: 0, leaf: 0, done: false, delayed: Vec::new() },
+        core: Core {
+            now: 0,
+            timers_set: 0,
+            leaf: 0,
+            done: false,
+            failed: false,
+            delayed: Vec::new(),
+        },
         active: [0; W],
         history: [0; H],
         timers: [Timer::OFF; T],

@@ -27,6 +27,24 @@ pub struct Table {
     pub has_deadlines: bool,
     /// Whether the chart's own code calls `now!()`.
     pub reads_clock: bool,
+    pub import: Option<&'static Import>,
+}
+
+/// What only a chart read from XState JSON has.
+#[derive(Debug)]
+pub struct Import {
+    /// The chart, in v5's spelling.
+    pub json: &'static str,
+    /// The names of the stub guards.
+    pub guards: &'static [&'static str],
+    /// The event that sets a stub guard.
+    pub set_guard: Option<usize>,
+    /// The events that end the chart if they are awaited and no transition takes them.
+    pub rejections: &'static [usize],
+    /// Each with its state, as are the next two.
+    pub ids: &'static [(usize, &'static str)],
+    pub metas: &'static [(usize, &'static str)],
+    pub descriptions: &'static [(usize, &'static str)],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +68,8 @@ pub struct StateDef {
     pub parent: usize,
     /// One past the last descendant.
     pub end: usize,
+    /// Whether it is the child that its parent starts in, in place of the first.
+    pub initial: bool,
     /// In order of priority.
     pub handlers: &'static [Handler],
     pub eventless: &'static [usize],
@@ -71,6 +91,7 @@ impl StateDef {
         kind: StateKind::Leaf,
         parent: 0,
         end: 0,
+        initial: false,
         handlers: &[],
         eventless: &[],
         entry: None,
@@ -173,6 +194,11 @@ pub struct HistoryDef {
 }
 
 impl Table {
+    #[inline]
+    pub(crate) fn is_rejection(&self, signal: usize) -> bool {
+        matches!(self.import, Some(import) if import.rejections.contains(&signal))
+    }
+
     /// The dotted path from the root to a state, without the root's own name.
     pub fn path(&self, state: usize) -> alloc::string::String {
         match &self.states[state] {
@@ -201,7 +227,9 @@ impl Table {
                 match found {
                     None => found = Some(state),
                     // Further copies of a region are no ambiguity.
-                    Some(first) if self.states[first].line == self.states[state].line => {}
+                    Some(first)
+                        if self.import.is_none()
+                            && self.states[first].line == self.states[state].line => {}
                     Some(_) => return None,
                 }
             }

@@ -1,6 +1,6 @@
 //! A failing script, played once more on the model to see what each step did.
 
-use crate::generate::{How, Kit, Model, Move, Repair, Value, canonical};
+use crate::generate::{Datum, How, Kit, Model, Move, Repair, Value, canonical};
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
@@ -37,6 +37,12 @@ fn excerpt(old: &str, new: &str) -> String {
     let (before, after) =
         (if skip > 0 { "…" } else { "" }, if skip + WIDTH < len { "…" } else { "" });
     format!("{before}{}{after}", new.chars().skip(skip).take(WIDTH).collect::<String>())
+}
+
+/// An event's `Debug` text, under the name that its author gave it.
+fn event_text(kit: &Kit, model: &dyn Model, event: &dyn Datum) -> String {
+    let (text, name) = (canonical(event), kit.table.events[model.open(event).0].name);
+    format!("{name}{}", text.find([' ', '(']).map_or("", |fields| &text[fields..]))
 }
 
 /// What is shown of a model.
@@ -131,7 +137,7 @@ impl Trace {
                 .service
                 .map(|service| model.view().services[service].starts);
             let invocation = starts.map(|starts| starts - 1 - sent.age as usize);
-            self.row().event = canonical(sent.event());
+            self.row().event = event_text(kit, &*model, sent.event());
             if let Some(invocation) = invocation.filter(|_| sent.age > 0) {
                 self.row().event += &format!(" for start {invocation}");
             }
@@ -154,7 +160,8 @@ impl Trace {
             self.rows.push(Row { label: "drew".into(), event: canonical(value), ..Row::default() });
         }
         for event in extra.iter().flat_map(|extra| &extra.fed) {
-            self.rows.push(Row { label: "fed".into(), event: canonical(event), ..Row::default() });
+            let text = event_text(kit, model, &**event);
+            self.rows.push(Row { label: "fed".into(), event: text, ..Row::default() });
             let accepted = model.send(&**event, 0, &mut Vec::new());
             snapshot.step(kit, model, accepted, self.row());
         }

@@ -94,6 +94,7 @@ impl Emitter<'_> {
                 has_eventless: #has_eventless,
                 has_deadlines: #has_deadlines,
                 reads_clock: #reads_clock,
+                import: __cc::None,
             };
         }
     }
@@ -126,6 +127,7 @@ impl Emitter<'_> {
             .map(|(transition, _)| transition);
         let optional = [
             kind.map(|kind| quote!(kind: __cc::StateKind::#kind,)),
+            state.initial.then(|| quote!(initial: true,)),
             list(quote!(handlers), handlers),
             list(quote!(eventless), eventless),
             some(quote!(entry), actions.entry[index].map(number)),
