@@ -1,6 +1,8 @@
 //! The one representation of a chart. The parser fills it in, and `resolve` replaces its names with
 //! numbers. States are in document order, the root first.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 
 pub(crate) struct Chart {
@@ -20,6 +22,28 @@ pub(crate) struct Chart {
     pub properties: Vec<Property>,
     /// The range after `clock`.
     pub clock: Option<TokenStream>,
+    pub import: Option<Import>,
+}
+
+/// What only a chart read from XState JSON has.
+#[derive(Default)]
+pub(crate) struct Import {
+    /// The absolute path of the file.
+    pub file: Option<String>,
+    /// The chart, in v5's spelling.
+    pub json: String,
+    /// The names of the stub guards.
+    pub guards: Vec<String>,
+    /// The event that sets a stub guard.
+    pub set_guard: Option<usize>,
+    /// The events that are the errors of invocations.
+    pub rejections: Vec<usize>,
+    /// Each with its state, as are the next two.
+    pub ids: Vec<(usize, String)>,
+    pub metas: Vec<(usize, String)>,
+    pub descriptions: Vec<(usize, String)>,
+    /// By transition: what the JSON calls its guard.
+    pub guard_texts: HashMap<usize, String>,
 }
 
 /// The `context`, `events` or `effects` block.
@@ -205,6 +229,20 @@ pub(crate) enum Trigger {
     Done(usize),
     Timer(usize),
     Eventless,
+    /// What a key of an imported chart matches. `binds` says whether the action reads the event.
+    Signals {
+        signals: Vec<Signal>,
+        binds: bool,
+    },
+}
+
+/// Anything that a transition can wait for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Signal {
+    Event(usize),
+    /// The completion of this state.
+    Done(usize),
+    Timer(usize),
 }
 
 pub(crate) struct Alternative {
@@ -315,6 +353,7 @@ impl Chart {
             timers: Vec::new(),
             properties: Vec::new(),
             clock: None,
+            import: None,
         }
     }
 
@@ -342,6 +381,26 @@ impl Chart {
     /// The innermost state that contains both.
     pub fn common_ancestor(&self, a: usize, b: usize) -> usize {
         self.lineage(a).find(|&ancestor| self.contains(ancestor, b)).unwrap_or(0)
+    }
+
+    /// Several targets must lie in different regions of a parallel state.
+    pub fn targets_conflict(&self, a: usize, b: usize) -> bool {
+        // A history state decides everything inside its parent.
+        let [a, b] =
+            [a, b].map(|s| if self.states[s].is_history() { self.states[s].parent } else { s });
+        let common = self.common_ancestor(a, b);
+        self.states[common].kind != Kind::Parallel || common == a || common == b
+    }
+
+    /// The generated type with this suffix, such as `CartEvent`.
+    pub fn type_name(&self, suffix: &str) -> Ident {
+        quote::format_ident!("{}{suffix}", self.name, span = self.name.span())
+    }
+
+    /// What reports and saved runs call an event of ours, whose name an imported event may have.
+    pub fn free_event_name(&self, name: &str) -> String {
+        let taken = self.events.items.iter().any(|event| event.variant.name == name);
+        if taken { format!("chartcheck.{name}") } else { name.into() }
     }
 
     pub fn event(&self, name: &Ident) -> Option<usize> {

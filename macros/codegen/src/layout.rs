@@ -1,7 +1,7 @@
 //! Works out all that is fixed about a chart's semantics: what each transition leaves and enters,
 //! the numbers of its signals, and where its timers are kept.
 
-use crate::chart::{Chart, Kind, Transition, Trigger};
+use crate::chart::{Chart, Kind, Signal, Transition, Trigger};
 
 pub(crate) struct Layout {
     pub initial: Vec<usize>,
@@ -120,6 +120,12 @@ impl Layout {
                 next = next.max(*done[state].get_or_insert(next) + 1);
             }
         }
+        // A wildcard may hear any completion, and each one wakes an idle `always`.
+        for state in (0..done.len()).filter(|_| chart.import.is_some()) {
+            if chart.states[state].end > state + 1 {
+                next = next.max(*done[state].get_or_insert(next) + 1);
+            }
+        }
         let histories = (0..chart.states.len()).filter(|&state| chart.states[state].is_history());
         let mut layout = Self {
             initial: entered(chart, 0, &[]),
@@ -161,9 +167,21 @@ impl Layout {
             Trigger::Done(state) => self.done[*state].map(only).into_iter().collect(),
             Trigger::Timer(timer) => vec![only(self.first_timer + timer)],
             Trigger::Eventless => Vec::new(),
+            Trigger::Signals { signals, .. } => {
+                let number = |signal: &Signal| match *signal {
+                    Signal::Event(event) => Some(event),
+                    Signal::Done(state) => self.done[state],
+                    Signal::Timer(timer) => Some(self.first_timer + timer),
+                };
+                signals.iter().filter_map(number).map(only).collect()
+            }
         };
         signals.sort_unstable();
         signals.dedup();
+        if let Trigger::Signals { .. } = trigger {
+            let runs = signals.chunk_by(|a, b| a.1 + 1 == b.0);
+            return runs.map(|run| (run[0].0, run[run.len() - 1].1)).collect();
+        }
         signals
     }
 

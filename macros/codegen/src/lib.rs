@@ -13,6 +13,7 @@ mod resolve;
 mod syntax;
 mod test;
 mod tokens;
+mod xstate;
 
 use proc_macro2::TokenStream;
 
@@ -32,6 +33,7 @@ pub fn statechart(input: TokenStream) -> TokenStream {
         let layout = layout::Layout::new(&chart);
         check::check(&chart, &layout, &mut errors);
         output = emit::emit(&chart, &layout, &mut errors);
+        output.extend(xstate::imported_impl(&chart));
     }
     errors.beside(output)
 }

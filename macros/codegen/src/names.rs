@@ -54,6 +54,9 @@ impl Names {
         let mut names = HashMap::<_, Vec<_>>::new();
         for (index, state) in chart.states.iter().enumerate() {
             names.entry(state.name.clone()).or_default().push(index);
+            if chart.import.is_some() && state.word != state.name {
+                names.entry(state.word.clone()).or_default().push(index);
+            }
         }
         Self(names)
     }
@@ -70,7 +73,9 @@ impl Names {
                     repeat.index == constant(chart, scope, index).unwrap_or(repeat.indices.start)
                 }
             };
-            if segment.name.unraw() != state.name || !copy_fits {
+            let name = segment.name.unraw();
+            let name_fits = name == state.name || chart.import.is_some() && name == state.word;
+            if !name_fits || !copy_fits {
                 return None;
             }
         }

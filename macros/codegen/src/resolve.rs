@@ -55,8 +55,13 @@ fn add_advance(chart: &mut Chart, errors: &mut Errors) {
         initial: None,
     };
     let docs = quote!(#[doc = " Time passes, and the timers that fall due fire in order."]);
-    let variant =
-        Variant { docs, ident, name: "Advance".into(), shape: Shape::Tuple, fields: vec![by] };
+    let variant = Variant {
+        docs,
+        ident,
+        name: chart.free_event_name("Advance"),
+        shape: Shape::Tuple,
+        fields: vec![by],
+    };
     chart.events.items.push(Event::new(variant, Origin::Clock));
 }
 
@@ -189,6 +194,9 @@ fn targets(chart: &mut Chart, errors: &mut Errors) {
     for index in 0..chart.properties.len() {
         let property = &chart.properties[index];
         let Claim::Reachable(targets) = &property.claim else { continue };
+        if !targets.states.is_empty() {
+            continue;
+        }
         let tagged: Vec<_> = (0..chart.states.len())
             .filter(|&s| chart.states[s].tags.contains(&property.name))
             .collect();

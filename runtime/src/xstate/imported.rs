@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use core::time::Duration;
 
 use super::StubGuards;
 use crate::machine::{Chart, Import, Step, Stepper, Table};
@@ -22,6 +23,11 @@ pub trait Imported: Chart {
         Self::plain_event(signal).ok_or_else(|| {
             UnknownName(format!("the event {name:?} has fields; build it from its variant"))
         })
+    }
+
+    /// The event that moves the clock, if the chart has any delay.
+    fn advance(_by: Duration) -> Option<Self::Event> {
+        None
     }
 
     /// The name that an event has in the JSON.

@@ -66,6 +66,7 @@ impl Checker<'_> {
                 Trigger::Eventless => {
                     taken.eventless || std::mem::replace(&mut taken.eventless, sure)
                 }
+                Trigger::Signals { .. } => false,
                 Trigger::Done(_) | Trigger::Timer(_) => {
                     let shadowed = taken.signals.contains(&signals[0].0);
                     taken.signals.extend(sure.then_some(signals[0].0));

@@ -18,7 +18,9 @@ struct Checker<'a> {
 pub(crate) fn check(chart: &Chart, layout: &Layout, errors: &mut Errors) {
     let mut checker = Checker { chart, layout, errors };
     checker.structure();
-    checker.flow();
+    if chart.import.is_none() {
+        checker.flow();
+    }
 }
 
 impl Checker<'_> {

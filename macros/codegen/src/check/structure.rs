@@ -10,7 +10,8 @@ use crate::tokens::calls;
 
 impl Checker<'_> {
     pub(super) fn structure(&mut self) {
-        for state in 0..self.chart.states.len() {
+        // XState allows more, and the importer has checked what it does not.
+        for state in (0..self.chart.states.len()).filter(|_| self.chart.import.is_none()) {
             self.children(state);
             self.placement(state);
         }
@@ -91,20 +92,10 @@ impl Checker<'_> {
         self.errors.lost_target = true;
     }
 
-    /// Several targets must lie in different regions of a parallel state.
     fn compatible(&mut self, targets: &Targets, span: Span) {
         let chart = self.chart;
-        // A history state decides everything inside its parent.
-        let claimed = |state: usize| {
-            if chart.states[state].is_history() { chart.states[state].parent } else { state }
-        };
         for (nth, &b) in targets.states.iter().enumerate() {
-            let clashes = |&&a: &&usize| {
-                let common = chart.common_ancestor(claimed(a), claimed(b));
-                chart.states[common].kind != Kind::Parallel
-                    || common == claimed(a)
-                    || common == claimed(b)
-            };
+            let clashes = |&&a: &&usize| chart.targets_conflict(a, b);
             if let Some(&a) = targets.states[..nth].iter().find(clashes) {
                 let span = targets.paths.get(nth).map_or(span, |path| path.0[0].name.span());
                 let (a, b) = (chart.states[a].full_name(), chart.states[b].full_name());

@@ -6,9 +6,11 @@ use quote::{quote, quote_spanned};
 use super::{Emitter, number};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error, unknown};
+use crate::names::Found;
 use crate::resolve::find_event;
 use crate::syntax::path;
 use crate::tokens::{calls, mentions, rewrite, starts_with, stream};
+use crate::xstate::find_state;
 
 /// What a piece of code may do.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +81,13 @@ impl Emitter<'_> {
         let (chart, mut cursor, mut tests) = (self.chart, Cursor::new(arguments), Vec::new());
         loop {
             let span = cursor.span();
-            let found = self.names.find(chart, scope, &path(&mut cursor)?)?;
+            let found = match chart.import.as_ref().and_then(|_| cursor.string("a path").ok()) {
+                Some(path) => match find_state(chart, 0, &path.value()) {
+                    Ok(state) => Found { state, computed: Vec::new() },
+                    Err(why) => return error(span, why),
+                },
+                None => self.names.find(chart, scope, &path(&mut cursor)?)?,
+            };
             if chart.states[found.state].is_history() {
                 return error(
                     span,

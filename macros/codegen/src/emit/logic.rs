@@ -209,7 +209,9 @@ impl Emitter<'_> {
     /// The body of a `do`, and whether it needs the event.
     fn action(&mut self, transition: &Transition, block: &TokenStream) -> (TokenStream, bool) {
         let block = self.code(block, transition.source, Powers::Act);
-        let Trigger::Events(alternatives) = &transition.trigger else { return (block, false) };
+        let Trigger::Events(alternatives) = &transition.trigger else {
+            return (block, matches!(transition.trigger, Trigger::Signals { binds: true, .. }));
+        };
         let events = &self.chart.events.items;
         let replying = |alternative: &Alternative| {
             let (reply, name) = (&self.reply, &events[alternative.event].variant.ident);

@@ -75,6 +75,7 @@ impl Emitter<'_> {
             .any(|transition| matches!(transition.trigger, Trigger::Eventless));
         let has_deadlines =
             chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
+        let import = option(chart.import.as_ref().map(crate::xstate::table));
         let reads_clock = chart.behaviour().any(|code| calls(code, "now"));
         quote! {
             const TABLE: &'static __cc::Table = &__cc::Table {
@@ -94,7 +95,7 @@ impl Emitter<'_> {
                 has_eventless: #has_eventless,
                 has_deadlines: #has_deadlines,
                 reads_clock: #reads_clock,
-                import: __cc::None,
+                import: #import,
             };
         }
     }
@@ -147,9 +148,10 @@ impl Emitter<'_> {
         let (transition, route) = (&self.chart.transitions[index], &self.layout.routes[index]);
         let (source, trigger, line) =
             (number(transition.source), &transition.text, line_number(transition.span));
+        let named = self.chart.import.as_ref().and_then(|import| import.guard_texts.get(&index));
         let (from, to) = (number(route.exits.0), number(route.exits.1));
         let optional = [
-            some(quote!(guard), transition.guard.as_ref().map(text)),
+            some(quote!(guard), named.cloned().or_else(|| transition.guard.as_ref().map(text))),
             is_conditional(transition).then(|| quote!(conditional: true,)),
             list(quote!(targets), transition.targets.states.iter().copied().map(number)),
             (route.exits.0 < route.exits.1).then(|| quote!(exits: (#from, #to),)),

@@ -193,7 +193,7 @@ impl Emitter<'_> {
         let declaration = quote! {
             #[derive(::core::clone::Clone, ::core::fmt::Debug)]
             #docs
-            #[allow(dead_code, clippy::enum_variant_names, clippy::large_enum_variant, clippy::pedantic)]
+            #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::pedantic)]
             #vis enum #ty { #(#declared),* }
         };
         (declaration, comparisons(ty, attributes, &patterns))
@@ -211,7 +211,7 @@ impl Emitter<'_> {
                 let twin = chart
                     .children(state.parent)
                     .any(|s| s != index && chart.states[s].full_name() == state.full_name());
-                if !twin && !self.errors.lost_target {
+                if !twin && !self.errors.lost_target && chart.import.is_none() {
                     let (ty, label) = (&self.state, label(chart, path));
                     self.errors.add(
                         state.span,
@@ -245,7 +245,7 @@ impl Emitter<'_> {
             #[doc = #about]
             #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::hash::Hash)]
             #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::cmp::PartialOrd, ::core::cmp::Ord)]
-            #[allow(dead_code, clippy::enum_variant_names)]
+            #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names)]
             #vis enum #ty { #(#docs #variants),* }
         }
     }

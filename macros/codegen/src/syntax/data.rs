@@ -95,7 +95,7 @@ pub(super) fn effect(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Variant
     Ok(effect)
 }
 
-pub(super) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
+pub(crate) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
     let attributes = Attributes::read(cursor, errors)?.only(
         &["weight", "internal", "observed", "allow"],
         "an event",

@@ -37,6 +37,15 @@ pub(super) const KEYWORDS: [&str; 20] = [
 /// Where the lines that belong on the root begin in `KEYWORDS`.
 const ROOT_ONLY: usize = 12;
 
+/// The lines that belong to the whole chart, which the bindings of an imported chart may have too.
+pub(crate) fn root_keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS[ROOT_ONLY..].iter().copied()
+}
+
+pub(crate) fn root_line(cursor: &mut Cursor, chart: &mut Chart, errors: &mut Errors) -> Parsed<()> {
+    Parser { chart, errors }.line(cursor, 0)
+}
+
 pub(super) struct Parser<'a> {
     pub chart: &'a mut Chart,
     pub errors: &'a mut Errors,

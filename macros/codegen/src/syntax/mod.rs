@@ -5,6 +5,8 @@ mod data;
 mod lines;
 mod transition;
 
+pub(crate) use data::event;
+pub(crate) use lines::{root_keywords, root_line};
 pub(crate) use transition::{alternatives, path};
 
 use proc_macro2::TokenStream;
@@ -41,6 +43,10 @@ fn chart(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors) -> Parsed
     (chart.id, chart.version) =
         (attributes.string("id", errors), attributes.string("version", errors));
     attributes.describe(&mut chart.states[0], errors);
+    if cursor.eat("from") {
+        crate::xstate::import(&mut chart, cursor, errors)?;
+        return Ok(chart);
+    }
     let body = cursor.block()?;
     lines::Parser { chart: &mut chart, errors }.body(&body, 0)?;
     Ok(chart)

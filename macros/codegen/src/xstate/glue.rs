@@ -1,0 +1,69 @@
+//! The generated code that only an imported chart has.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use crate::chart::{Chart, Import, Origin, Shape};
+
+/// The runtime's `Import`.
+pub(crate) fn table(import: &Import) -> TokenStream {
+    let Import { json, guards, rejections, .. } = import;
+    let set_guard =
+        import.set_guard.map_or_else(|| quote!(__cc::None), |event| quote!(__cc::Some(#event)));
+    let [ids, metas, descriptions] =
+        [&import.ids, &import.metas, &import.descriptions].map(|notes| {
+            let notes = notes.iter().map(|(state, text)| quote!((#state, #text)));
+            quote!(&[#(#notes),*])
+        });
+    quote! {
+        &__cc::Import {
+            json: #json,
+            guards: &[#(#guards),*],
+            set_guard: #set_guard,
+            rejections: &[#(#rejections),*],
+            ids: #ids,
+            metas: #metas,
+            descriptions: #descriptions,
+        }
+    }
+}
+
+/// `impl Imported`, and what makes cargo build again when the file changes.
+pub(crate) fn imported_impl(chart: &Chart) -> Option<TokenStream> {
+    let (import, name, krate) = (chart.import.as_ref()?, &chart.name, &chart.krate);
+    let (event, effect, file) =
+        (chart.type_name("Event"), chart.type_name("Effect"), import.file.iter());
+    let variants = chart.events.items.iter().map(|def| &def.variant).enumerate();
+    let plain =
+        variants.filter(|(_, variant)| variant.shape == Shape::Unit).map(|(index, variant)| {
+            let (index, ident) = (Literal::usize_unsuffixed(index), &variant.ident);
+            quote!(#index => __cc::Some(#event::#ident),)
+        });
+    let recorded = chart.effects.items.iter().filter(|effect| effect.ident == "Action");
+    let recorded = recorded.map(|_| quote!(#effect::Action(name) => __cc::Some(name),));
+    let clock = chart.events.items.iter().find(|event| event.origin == Origin::Clock);
+    let advance = clock.map(|_| {
+        quote!(fn advance(by: __cc::Duration) -> __cc::Option<#event> { __cc::Some(#event::Advance(by)) })
+    });
+    let stubs = import.set_guard.map(|_| {
+        quote! {
+            fn stubs(ctx: &Self::Context) -> __cc::Option<&#krate::xstate::StubGuards> { __cc::Some(&ctx.guards) }
+            fn set_stub(ctx: &mut Self::Context, guard: &str, value: bool) { ctx.guards.set(guard, value) }
+        }
+    });
+    Some(quote! {
+        #(const _: &[u8] = ::core::include_bytes!(#file);)*
+
+        #[allow(unreachable_patterns, clippy::all, clippy::pedantic, clippy::nursery)]
+        const _: () = {
+            use #krate::__private as __cc;
+
+            impl #krate::xstate::Imported for #name {
+                fn plain_event(signal: usize) -> __cc::Option<#event> { match signal { #(#plain)* _ => __cc::None } }
+                fn stub_action(effect: &Self::Effect) -> __cc::Option<&'static str> { match *effect { #(#recorded)* _ => __cc::None } }
+                #advance
+                #stubs
+            }
+        };
+    })
+}

@@ -1,0 +1,145 @@
+//! A JSON value that knows where it stands, so that each error can say so.
+
+use std::fmt::Display;
+
+use jzon::JsonValue;
+use syn::LitStr;
+
+use crate::errors::{Errors, Parsed, unknown};
+
+#[derive(Clone)]
+pub(super) struct Node<'a> {
+    pub value: &'a JsonValue,
+    /// The path of the file, as the user wrote it.
+    file: &'a LitStr,
+    /// Such as `.states.open.on["GO ON"][0]`.
+    path: String,
+}
+
+impl<'a> Node<'a> {
+    pub fn root(value: &'a JsonValue, file: &'a LitStr) -> Self {
+        Self { value, file, path: String::new() }
+    }
+
+    pub fn error(&self, message: impl Display) -> syn::Error {
+        let path = self.path.strip_prefix('.').unwrap_or("the top level");
+        syn::Error::new(self.file.span(), format!("{}, at {path}: {message}", self.file.value()))
+    }
+
+    pub fn fail<T>(&self, message: impl Display) -> Parsed<T> {
+        Err(self.error(message))
+    }
+
+    fn child(&self, key: &str, value: &'a JsonValue) -> Self {
+        let plain = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let path = match plain || self.path.is_empty() {
+            true => format!("{}.{key}", self.path),
+            false => format!("{}[{key:?}]", self.path),
+        };
+        Self { value, file: self.file, path }
+    }
+
+    /// A key whose value is `null` counts as absent.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        Some(&self.value[key]).filter(|value| !value.is_null()).map(|value| self.child(key, value))
+    }
+
+    pub fn require(&self, key: &str) -> Parsed<Self> {
+        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing")))
+    }
+
+    /// The entries of the object under `key`, in the file's order.
+    pub fn entries(&self, key: &str, errors: &mut Errors) -> Vec<(&'a str, Self)> {
+        let Some(object) = self.get(key) else { return Vec::new() };
+        if !object.value.is_object() {
+            errors.push(object.error("expected an object"));
+        }
+        object.value.entries().map(|(key, value)| (key, object.child(key, value))).collect()
+    }
+
+    /// The items of an array, or else the value itself.
+    pub fn items(&self) -> Vec<Self> {
+        if !self.value.is_array() {
+            return vec![self.clone()];
+        }
+        let item =
+            |(nth, value)| Self { value, file: self.file, path: format!("{}[{nth}]", self.path) };
+        self.value.members().enumerate().map(item).collect()
+    }
+
+    /// The items under `key`, which may be absent, one value or an array.
+    pub fn list(&self, key: &str) -> Vec<Self> {
+        self.get(key).map_or_else(Vec::new, |node| node.items())
+    }
+
+    pub fn text(&self) -> Parsed<&'a str> {
+        self.value.as_str().ok_or_else(|| self.error("expected a string"))
+    }
+
+    pub fn optional_text(&self, key: &str) -> Parsed<Option<&'a str>> {
+        self.get(key).map(|node| node.text()).transpose()
+    }
+
+    pub fn flag(&self, key: &str) -> Parsed<Option<bool>> {
+        let read = |node: Self| {
+            node.value.as_bool().ok_or_else(|| node.error("expected `true` or `false`"))
+        };
+        self.get(key).map(read).transpose()
+    }
+
+    /// The name in `"name"` or `{"type": "name"}`.
+    pub fn name(&self) -> Parsed<&'a str> {
+        match self.value {
+            JsonValue::Object(_) => self.require("type")?.text(),
+            _ => self.text().or_else(|_| self.fail("expected a name, or an object with a `type`")),
+        }
+    }
+
+    /// A key that is not known may have been meant to change behaviour, so it is never ignored.
+    pub fn only(&self, known: &[&[&str]], errors: &mut Errors) {
+        let known = || known.iter().copied().flatten();
+        for (key, value) in self.value.entries().filter(|(key, _)| !known().any(|k| k == key)) {
+            let message = unknown("or unsupported key", key, known());
+            errors.push(self.child(key, value).error(message));
+        }
+    }
+}
+
+/// The chart with v4's `cond`, `internal` and `in` spelt as in v5.
+pub(super) fn as_v5(mut chart: JsonValue) -> String {
+    fn each(value: &mut JsonValue, visit: fn(&mut JsonValue)) {
+        if value.is_array() { value.members_mut().for_each(visit) } else { visit(value) }
+    }
+
+    fn under(value: &mut JsonValue, keys: &[&str], visit: fn(&mut JsonValue)) {
+        let entries = value.entries_mut().filter(|(key, _)| keys.is_empty() || keys.contains(key));
+        entries.for_each(|(_, value)| each(value, visit));
+    }
+
+    fn transition(value: &mut JsonValue) {
+        let [cond, internal, within] = ["cond", "internal", "in"].map(|key| value.remove(key));
+        if !cond.is_null() {
+            value["guard"] = cond;
+        }
+        if internal == false && !value.has_key("reenter") {
+            value["reenter"] = true.into();
+        }
+        if !within.is_null() {
+            let test = jzon::object! { "type": "xstate.stateIn", params: { stateValue: within } };
+            value["guard"] = match value.remove("guard") {
+                JsonValue::Null => test,
+                own => jzon::object! { "type": "xstate.and", params: { guards: [own, test] } },
+            };
+        }
+    }
+
+    fn state(value: &mut JsonValue) {
+        under(value, &["always", "onDone"], transition);
+        under(value, &["on", "after"], |map| under(map, &[], transition));
+        under(value, &["invoke"], |invoke| under(invoke, &["onDone", "onError"], transition));
+        under(value, &["states"], |map| under(map, &[], state));
+    }
+
+    state(&mut chart);
+    chart.pretty(2)
+}
