@@ -80,6 +80,12 @@ impl From<&str> for Expectation {
     }
 }
 
+impl From<String> for Expectation {
+    fn from(text: String) -> Self {
+        Self(Some(text))
+    }
+}
+
 /// A variable that is unset or empty says nothing.
 fn variable<T>(
     name: &str,

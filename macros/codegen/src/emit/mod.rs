@@ -39,7 +39,7 @@ struct Emitter<'a> {
 pub(crate) fn allow_reshaping() -> TokenStream {
     quote! {
         #[allow(unused_variables, unused_mut, unused_parens, unused_braces, unreachable_code, unreachable_patterns)]
-        #[allow(clippy::style, clippy::complexity, clippy::pedantic, clippy::nursery)]
+        #[allow(unused_qualifications, clippy::style, clippy::complexity, clippy::pedantic, clippy::nursery)]
     }
 }
 

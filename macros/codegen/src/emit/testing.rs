@@ -139,8 +139,8 @@ impl Emitter<'_> {
             #weight
             #holds
 
-            fn event_fields(event: &#event, visit: &mut dyn FnMut(&dyn __cc::Datum)) { match event { #(#visits)* _ => {} } }
-            fn context_fields(ctx: &#context, visit: &mut dyn FnMut(&dyn __cc::Datum)) { #(visit(&ctx.#names);)* }
+            fn event_fields(event: &#event, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { match event { #(#visits)* _ => {} } }
+            fn context_fields(ctx: &#context, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { #(visit(&ctx.#names);)* }
             fn sketch(ctx: &#context, sketch: &mut __cc::Sketch) { #(#krate::__sketch!(sketch, &ctx.#names);)* }
         };
         (items, self.for_test_macros(&ways))
