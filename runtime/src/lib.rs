@@ -36,7 +36,7 @@ mod macros;
 pub mod xstate;
 
 pub use choose::{fresh, pick};
-pub use machine::{Chart, Handle, Step};
+pub use machine::{Chart, Handle, StateError, Step};
 
 #[cfg(feature = "testing")]
 mod campaign;

@@ -69,3 +69,18 @@ macro_rules! __testing {
 macro_rules! __testing {
     ($($items:tt)*) => {};
 }
+
+/// The same for generated serde code.
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "testing"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde {
+    ($($items:tt)*) => {};
+}

@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use super::select::accepts;
 use super::step::Stepper;
-use super::{Outbox, Scope, Storage, Table};
+use super::{Outbox, Scope, StateError, Storage, Table};
 #[cfg(feature = "testing")]
 use crate::generate::{Datum, Draw, Schema, Sketch};
 
@@ -36,6 +36,35 @@ pub trait Chart: Clone + Debug + 'static {
         let mut model = Self::assemble(ctx, Storage::EMPTY);
         let effects = Stepper::new(&mut model, None).start().effects;
         (model, effects)
+    }
+
+    /// Starts a model in these states, and runs none of their entry actions.
+    ///
+    /// Their ancestors are active too, and where they leave a choice it is the initial state. The
+    /// timers and services of every active state start. Then the model runs to completion, as after
+    /// any step; the effects of that are dropped.
+    ///
+    /// # Errors
+    ///
+    /// If one of them is a history state, or two are never active together.
+    fn start_in(
+        ctx: Self::Context,
+        states: impl IntoIterator<Item = Self::State>,
+    ) -> Result<Self, StateError> {
+        let wanted: Vec<_> = states.into_iter().map(Self::index).collect();
+        let configuration = Self::TABLE.configuration(0, &wanted)?;
+        let mut model = Self::assemble(ctx, Storage::EMPTY);
+        Stepper::new(&mut model, None).start_in(&configuration);
+        Ok(model)
+    }
+
+    /// The state with this dotted path, which may begin with `#id.` or leave out leading names.
+    ///
+    /// # Errors
+    ///
+    /// If no state has the name, or several do.
+    fn state_named(name: &str) -> Result<Self::State, StateError> {
+        Ok(Self::STATES[Self::TABLE.named(name)? - 1])
     }
 
     /// Takes one event, and runs to completion.

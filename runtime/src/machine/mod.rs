@@ -5,8 +5,12 @@
 
 mod chart;
 mod clock;
+mod configuration;
+mod equality;
 mod handle;
 mod outbox;
+#[cfg(feature = "testing")]
+pub mod persist;
 mod select;
 mod step;
 mod storage;
@@ -14,6 +18,8 @@ mod support;
 mod table;
 
 pub use chart::{Chart, Step};
+pub use configuration::StateError;
+pub use equality::{hash_machine, same_machine};
 pub use handle::Handle;
 pub use outbox::Outbox;
 pub use step::Mark;

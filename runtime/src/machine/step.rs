@@ -294,13 +294,24 @@ impl<'a, C: Chart> Stepper<'a, C> {
 
     #[inline]
     fn enter(&mut self, state: usize, queued: usize) {
-        let def = &C::TABLE.states[state];
-        self.machine.active[state >> 6] |= 1 << (state & 63);
-        self.machine.core.leaf = state;
+        self.activate(state);
         self.mark(Mark::Entered(state));
-        if let Some(action) = def.entry {
+        if let Some(action) = C::TABLE.states[state].entry {
             self.act(action, None);
         }
+        self.begin(state, queued);
+    }
+
+    #[inline(always)]
+    pub(super) fn activate(&mut self, state: usize) {
+        self.machine.active[state >> 6] |= 1 << (state & 63);
+        self.machine.core.leaf = state;
+    }
+
+    /// What follows a state's entry action.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, state: usize, queued: usize) {
+        let def = &C::TABLE.states[state];
         each!(timer in def.timers => { self.set(*timer) });
         each!(service in def.services => {
             let service = &mut self.machine.services[*service];
@@ -330,12 +341,8 @@ impl<'a, C: Chart> Stepper<'a, C> {
         }
     }
 
-    fn is_complete(&self, state: usize) -> bool {
-        let states = C::TABLE.states;
-        let first = Some(state + 1).filter(|&child| child < states[state].end);
-        let mut children = core::iter::successors(first, |&child| {
-            Some(states[child].end).filter(|&next| next < states[state].end)
-        });
+    pub(super) fn is_complete(&self, state: usize) -> bool {
+        let (states, mut children) = (C::TABLE.states, C::TABLE.substates(state));
         match states[state].kind {
             StateKind::Compound => children.any(|child| {
                 states[child].kind == StateKind::Final && self.machine.scope().is(child)

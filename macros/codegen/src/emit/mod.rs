@@ -8,6 +8,7 @@ mod logic;
 mod tables;
 mod testing;
 mod types;
+mod values;
 
 pub(crate) use logic::{condition, pattern};
 

@@ -118,6 +118,7 @@ impl Emitter<'_> {
         let chart = self.chart;
         let events: Vec<_> = chart.events.items.iter().map(|event| &event.variant).collect();
         let mut parts = vec![self.model(), self.context_type(), (self.state_type(), quote!())];
+        parts.push((quote!(), self.values()));
         parts.push(self.enumeration(
             &self.event,
             &chart.events.attributes,
@@ -196,7 +197,8 @@ impl Emitter<'_> {
             #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::pedantic)]
             #vis enum #ty { #(#declared),* }
         };
-        (declaration, comparisons(ty, attributes, &patterns))
+        let impls = (!self.is_recursive(ty)).then(|| comparisons(ty, attributes, &patterns));
+        (declaration, quote!(#impls))
     }
 
     /// The variant of each state but the root.
@@ -269,7 +271,9 @@ impl Emitter<'_> {
         let (items, names) = (&chart.context.items[..], field_names(&chart.context.items));
         let (a, b) = (bindings("a", items), bindings("b", items));
         let patterns = [(quote!(#ty { #(#names: #a),* }), quote!(#ty { #(#names: #b),* }), items)];
-        (declaration, comparisons(ty, &chart.context.attributes, &patterns))
+        let impls =
+            (!self.is_recursive(ty)).then(|| comparisons(ty, &chart.context.attributes, &patterns));
+        (declaration, quote!(#impls))
     }
 
     /// Makes the context. `input` gives the value of each field that has an `in`.
@@ -319,6 +323,7 @@ impl Emitter<'_> {
             }
         };
         let inputs = chart.context.items.iter().filter(|field| field.generator.is_some());
+        let arguments = inputs.clone().map(|field| &field.name);
         let inputs: Vec<_> = inputs.map(|Field { name, ty, .. }| quote!(#name: #ty)).collect();
         let default = inputs.is_empty().then(|| {
             quote! {
@@ -330,7 +335,9 @@ impl Emitter<'_> {
         let impls = quote! {
             impl #name {
                 /// Starts a model, given a value for each of the context's inputs.
-                pub fn new(#(#inputs),*) -> Self { <Self as __cc::Chart>::start(#context).0 }
+                pub fn new(#(#inputs),*) -> Self { <Self as __cc::Chart>::start(Self::initial_context(#(#arguments),*)).0 }
+                /// The context that `new` starts from, before any entry action.
+                pub fn initial_context(#(#inputs),*) -> #context_type { #context }
                 /// Takes one event, and runs to completion.
                 #[inline]
                 pub fn send(&mut self, event: #event) -> __cc::Step<Self> { __cc::Chart::send(self, event) }
