@@ -54,6 +54,8 @@ mod search;
 mod shrink;
 #[cfg(feature = "testing")]
 mod store;
+#[cfg(feature = "testing")]
+mod tasks;
 
 testing! {
     pub use proptest;
@@ -64,6 +66,7 @@ testing! {
     pub use run::{Coverage, Dimension, Item, Run};
     pub use search::{Choices, EventSource, Search};
     pub use store::Saved;
+    pub use tasks::{Clock, RunFuture, Scheduler, Task};
 
     /// A value from its JSON. A failure's Rust uses this for a payload that it cannot spell.
     ///

@@ -57,6 +57,7 @@ impl<C: Chart> Campaign<C> {
             overrides: Overrides::none(C::SCHEMA),
             start: Start::drawn::<C>(),
             source: None,
+            executor: Rc::new(crate::tasks::Minimal),
             shrinking: Budget::default(),
             save: true,
             saved: Saved::First,

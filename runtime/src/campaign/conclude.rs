@@ -52,6 +52,11 @@ impl Conductor<'_> {
             (&script, &trace, fixture.as_ref().ok()),
             self.options.body.unwrap_or("body"),
         );
+        let replay = format!("(){}.replay", self.options.executor.option());
+        let rust = rust.map(|rust| match rust.rsplit_once("().replay") {
+            Some((before, after)) => [before, &replay, after].concat(),
+            None => rust,
+        });
         let fixture = fixture.map(|mut fixture| {
             (fixture.target, fixture.test) =
                 (self.identity.target.clone(), self.identity.name.clone());

@@ -16,6 +16,7 @@ use crate::run::{Blame, Body, Runner, Source};
 use crate::search::{LONGEST_RUN, Searcher, Written};
 use crate::shrink::{Shrunk, shrink};
 use crate::store::{Fixture, Folder, Saved, SavedRun, read};
+use crate::tasks::Host;
 
 /// After this many runs with no step checked, there will be none.
 const BARREN_RUNS: u64 = 200;
@@ -44,6 +45,7 @@ pub(super) fn conduct<'a>(
     if let Err(mistake) = options.read_environment() {
         options.mistakes.push(mistake);
     }
+    let _host = Host::install(&options.executor).map_err(|why| options.mistakes.push(why));
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), seed);
     let identity = Identity::find(options.name.as_deref(), source_file);

@@ -5,11 +5,11 @@ use std::panic::Location;
 
 use super::Campaign;
 use super::conduct::{Job, conduct};
-use super::executor::block_on;
 use super::steering::erase;
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
 use crate::run::{Run, harness};
+use crate::tasks::block_on;
 
 impl<C: Chart> Campaign<C> {
     /// Replays the saved failures, then searches. `body` plays one run, on the caller's thread.
@@ -35,8 +35,8 @@ impl<C: Chart> Campaign<C> {
         self.run(Job::Search, &mut |run| body(run).map_err(|error| format!("{error:?}")))
     }
 
-    /// As [`check`](Self::check), for an `async` body. Each run is polled on the caller's thread by a
-    /// minimal executor.
+    /// As [`check`](Self::check), for an `async` body. Each run is polled on the caller's thread, by a
+    /// minimal executor unless the campaign names [another](Self::executor).
     ///
     /// # Errors
     ///

@@ -57,7 +57,7 @@ impl<C: Chart> Run<C> {
     }
 
     pub fn __block_on<F: Future>(future: F) -> F::Output {
-        super::executor::block_on(future)
+        crate::tasks::block_on(future)
     }
 
     pub fn __finish(outcome: impl Outcome) {

@@ -1,10 +1,10 @@
 //! A whole test: its options, its saved failures, its search, and its verdict.
 
+mod asynchrony;
 mod builder;
 mod conclude;
 mod conduct;
 mod entry;
-mod executor;
 pub mod glue;
 mod identity;
 mod options;

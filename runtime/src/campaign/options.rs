@@ -32,6 +32,7 @@ pub(super) struct Options {
     pub overrides: Overrides,
     pub start: Start,
     pub source: Option<MakeSource>,
+    pub executor: Rc<dyn crate::tasks::Executor>,
     pub shrinking: Budget,
     pub save: bool,
     pub saved: Saved,

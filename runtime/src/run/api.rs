@@ -7,9 +7,10 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use super::play::Play;
-use super::{Blame, Fault, catch};
+use super::{Blame, Fault};
 use crate::generate::{Datum, Generator, Live, Model, cast};
 use crate::machine::{Chart, Step, Storage};
+use crate::tasks::Host;
 
 /// A model that follows the run only as far as [`Run::before`] asks, and the turns it has taken.
 type Lagging = (Box<dyn Model>, usize);
@@ -19,12 +20,13 @@ type Lagging = (Box<dyn Model>, usize);
 /// A step counts as checked only when the body asks for the next one.
 pub struct Run<C: Chart> {
     live: Live<C>,
-    pub(super) play: RefCell<Box<Play>>,
+    pub(crate) play: RefCell<Box<Play>>,
     before: OnceCell<Lagging>,
     lagging: Cell<Option<Lagging>>,
     /// Whether `before` holds a model, which is cheaper to ask.
     looked_back: Cell<bool>,
     invocation: Option<usize>,
+    pub(crate) host: Rc<Host>,
 }
 
 /// Wraps a body for the engine, which does not know its chart.
@@ -41,12 +43,9 @@ pub(crate) fn harness<C: Chart>(
             lagging: Cell::new(None),
             looked_back: Cell::new(false),
             invocation: None,
+            host: Host::current(),
         };
-        let fault = match catch(|| body(&mut run)) {
-            Ok(Ok(())) => None,
-            Ok(Err(error)) => Some(Fault::returned(error)),
-            Err(fault) => Some(fault),
-        };
+        let fault = Rc::clone(&run.host).play(&mut || body(&mut run));
         (run.play.into_inner(), fault)
     }
 }
@@ -78,7 +77,11 @@ impl<C: Chart> Run<C> {
             }
             None => None,
         };
-        Some(cast::<C::Event>(sent.event()).clone())
+        let event = cast::<C::Event>(sent.event()).clone();
+        if self.host.attentive.get() {
+            self.attend(&event);
+        }
+        Some(event)
     }
 
     /// The model, after the current event.

@@ -3,6 +3,7 @@
 //! The passes only propose scripts. Each goes through the [`gate`], which rehearses it on the model,
 //! and spends the system's steps on it only if it is valid, smaller and not known to pass.
 
+mod draws;
 mod gate;
 mod rewrite;
 mod steps;
@@ -15,6 +16,8 @@ use gate::Gate;
 
 /// How many times a failure that did not come back is replayed, to say how often it does.
 const RETRIES: usize = 10;
+/// How many times in a row a shrunk failure must come back to be called minimal.
+const CONFIRMATIONS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
@@ -69,7 +72,7 @@ pub(crate) fn shrink(
     let mut steady = steps::tails(&mut gate) || gate.reproduces();
     if steady {
         minimise(&mut gate);
-        steady = gate.reproduces();
+        steady = (0..CONFIRMATIONS).all(|_| gate.reproduces());
     }
     let mut shrunk = gate.finish(script.turns.len());
     if !steady {
@@ -91,7 +94,9 @@ fn minimise(gate: &mut Gate<'_, '_>) {
         values::wholesale(gate);
         let version = gate.version;
         values::one_by_one(gate);
-        if gate.is_spent() || gate.version == version && !rewrite::shorten(gate) {
+        if gate.is_spent()
+            || gate.version == version && !rewrite::shorten(gate) && !draws::with_a_step(gate)
+        {
             return values::renumber_handles(gate);
         }
     }

@@ -27,6 +27,10 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
         };
         let value = match duration(&open(value.clone())).transpose()? {
             Some(nanos) => crate::emit::duration(&quote!(::core::time), nanos),
+            // A generic `block_on` cannot be passed as it is, since it must take a future of any lifetime.
+            None if name == "executor" && syn::parse2::<syn::ExprPath>(value.clone()).is_ok() => {
+                quote!(|run| #value(run))
+            }
             None => value,
         };
         if assigned.contains(&name) {

@@ -1,0 +1,116 @@
+//! The methods of [`Run`] that reach its host.
+
+use std::any::Any;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::rc::Rc;
+
+use super::scheduler::Turn;
+use super::{Clock, Scheduler};
+use crate::machine::Chart;
+use crate::pick;
+use crate::run::{Blame, Fault, Run};
+
+/// The most polls before one event, since a task may be ready for ever.
+const POLLS_BEFORE_A_STEP: usize = 64;
+/// After this many polls, the tasks are taken never to settle.
+const POLLS_TO_SETTLE: usize = 10_000;
+
+impl<C: Chart> Run<C> {
+    /// Runs `teardown` on the run's executor when the body ends, even if it panics. The last one
+    /// deferred runs first. Teardown that awaits nothing needs only a `Drop`.
+    pub fn defer(&self, teardown: impl Future<Output = ()> + 'static) {
+        self.host.deferred.borrow_mut().push(Box::pin(teardown));
+    }
+
+    /// The campaign's one value of type `T`. The first run to ask makes it, and it is dropped when the
+    /// campaign ends, before its runtime.
+    pub fn shared<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
+        self.find_shared().unwrap_or_else(|| self.share(make()))
+    }
+
+    /// As [`shared`](Self::shared), for set-up that is `async`. Later runs do not poll `make`.
+    pub async fn shared_async<T: Any>(&self, make: impl Future<Output = T>) -> Rc<T> {
+        match self.find_shared() {
+            Some(found) => found,
+            None => self.share(make.await),
+        }
+    }
+
+    fn find_shared<T: Any>(&self) -> Option<Rc<T>> {
+        self.host.shared.borrow().iter().find_map(|value| Rc::clone(value).downcast().ok())
+    }
+
+    fn share<T: Any>(&self, value: T) -> Rc<T> {
+        let value = Rc::new(value);
+        self.host.shared.borrow_mut().push(Rc::clone(&value) as Rc<dyn Any>);
+        value
+    }
+
+    /// A clock to hand to the system. It has moved by the time that `next` returns an `Advance`.
+    pub fn clock(&self) -> Clock {
+        self.host.attentive.set(true);
+        self.host.clock.borrow_mut().get_or_insert_with(|| Clock::at(self.model().now())).clone()
+    }
+
+    /// The run's scheduler, to hand to the system for its background work.
+    pub fn scheduler(&self) -> Scheduler {
+        self.host.scheduler()
+    }
+
+    /// Runs the scheduler's tasks, in a generated order, until none can go on.
+    ///
+    /// The run fails if they are still going after 10,000 polls.
+    #[track_caller]
+    pub fn settle(&self) {
+        let scheduler = self.scheduler();
+        if (0..POLLS_TO_SETTLE).all(|_| self.run_one(&scheduler, None)) {
+            let at = std::panic::Location::caller();
+            Fault::new(Blame::System, "run.settle", Some(format!("{}:{}", at.file(), at.line())))
+                .saying(format!("the tasks were still going after {POLLS_TO_SETTLE} polls"))
+                .raise();
+        }
+    }
+
+    /// Awaits `future`, and meanwhile runs the scheduler's tasks in a generated order. Under a plain
+    /// `.await` they run in turn.
+    pub async fn wait<T>(&self, future: impl Future<Output = T>) -> T {
+        let (scheduler, mut future) = (self.scheduler(), pin!(future));
+        poll_fn(|context| {
+            let polled = future.as_mut().poll(context);
+            if polled.is_pending() {
+                scheduler.notify(context.waker());
+                if self.run_one(&scheduler, None) {
+                    context.waker().wake_by_ref();
+                }
+                self.host.drawing.set(true);
+            }
+            polled
+        })
+        .await
+    }
+
+    /// Draws among the ready tasks and `other`. Whether a task ran. The simplest choice is the oldest task.
+    fn run_one(&self, scheduler: &Scheduler, other: Option<Turn>) -> bool {
+        let mut turns = scheduler.ready();
+        if turns.is_empty() {
+            return false;
+        }
+        turns.extend(other);
+        scheduler.take(&if turns.len() == 1 { turns.remove(0) } else { self.draw(pick(turns)) })
+    }
+
+    /// Lets background work and time go by, before the body is handed `event`.
+    pub(crate) fn attend(&self, event: &C::Event) {
+        let scheduler = self.host.scheduler.borrow().clone();
+        if let Some(scheduler) = scheduler {
+            (0..POLLS_BEFORE_A_STEP).all(|_| self.run_one(&scheduler, Some(Turn::Wait)));
+        }
+        if let Some(clock) = &*self.host.clock.borrow() {
+            clock.set(self.model().now());
+        }
+        if C::TABLE.advance == Some(C::signal(event)) {
+            self.host.executor.advance(C::elapsed(event));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What surrounds a body: its executor, its clock, its scheduler, shared set-up and teardown.
+
+mod api;
+mod clock;
+mod executor;
+mod host;
+mod scheduler;
+#[cfg(feature = "tokio")]
+pub(crate) mod tokio;
+
+pub use clock::Clock;
+pub use executor::RunFuture;
+pub use scheduler::{Scheduler, Task};
+
+pub(crate) use executor::{Executor, Minimal, Named};
+pub(crate) use host::{Host, block_on};

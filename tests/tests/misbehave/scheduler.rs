@@ -1,0 +1,91 @@
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use chartcheck::Scheduler;
+use chartcheck::prelude::*;
+use chartcheck_tests::assert_says;
+
+use crate::asynchronous::yield_now;
+use crate::charts::*;
+
+/// Each write stores the total as it was, so two that land out of order lose the later.
+fn writes_behind(run: &mut Run<Counter>) {
+    let (stored, mut total) = (Rc::new(Cell::new(0)), 0);
+    while let Some(event) = run.next() {
+        if let CounterEvent::Add(n) = event {
+            total += n;
+            let stored = Rc::clone(&stored);
+            Scheduler::current().unwrap().job("write", move || stored.set(total));
+        }
+    }
+    run.settle();
+    assert_eq!(stored.get(), total);
+}
+
+#[test]
+fn a_bad_order_is_found_shrunk_and_replayed() {
+    for seed in 0..10 {
+        let failure = campaign(seed).check(writes_behind).unwrap_err();
+        assert_eq!(failure.events().len(), 2, "{failure}");
+        assert_says(&failure, &["let the tasks wait", "run task 2: write"]);
+        let again = campaign(99).replay_json(failure.to_json().unwrap(), writes_behind);
+        assert!(again.unwrap_err().is_counterexample());
+    }
+    assert!(Scheduler::current().is_none());
+}
+
+#[test]
+fn a_written_sequence_runs_tasks_in_turn() {
+    let events = [CounterEvent::Add(1), CounterEvent::Add(2)];
+    campaign(0).replay(Counter::new(), events, writes_behind).unwrap();
+}
+
+fn orders(drawn: bool) -> BTreeSet<String> {
+    let mut orders = BTreeSet::new();
+    let checked = campaign::<Counter>(1).runs(100).steps(1).check_async(async |run| {
+        let log = Rc::new(RefCell::new(String::new()));
+        let [a, b] = ['a', 'b'].map(|name| {
+            let log = Rc::clone(&log);
+            run.scheduler().spawn(name, async move {
+                log.borrow_mut().push(name);
+                yield_now().await;
+                log.borrow_mut().push(name);
+                name
+            })
+        });
+        let both = async { (a.await, b.await) };
+        assert_eq!(if drawn { run.wait(both).await } else { both.await }, ('a', 'b'));
+        orders.insert(log.take());
+        while run.next().is_some() {}
+    });
+    checked.unwrap();
+    orders
+}
+
+#[test]
+fn waiting_meets_every_interleaving_and_a_plain_await_one() {
+    assert_eq!(orders(true).len(), 6);
+    assert_eq!(Vec::from_iter(orders(false)), ["abab"]);
+}
+
+#[test]
+fn a_task_that_never_ends_lets_steps_by_and_fails_to_settle() {
+    let token = Rc::new(());
+    let check = |settle: bool| {
+        campaign::<Counter>(1).runs(3).shrink_steps(0).check(|run| {
+            let held = (run.scheduler(), Rc::clone(&token));
+            run.scheduler().spawn("spin", async move {
+                let _held = held;
+                loop {
+                    yield_now().await;
+                }
+            });
+            while run.next().is_some() {}
+            settle.then(|| run.settle());
+        })
+    };
+    check(false).unwrap();
+    assert_says(&check(true).unwrap_err(), &["run.settle", "still going after 10000 polls"]);
+    assert_eq!(Rc::strong_count(&token), 1);
+}
