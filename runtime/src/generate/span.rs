@@ -70,21 +70,42 @@ macro_rules! integers {
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize);
 
-/// A range that reaches past `i128::MAX` is shifted down to fit, and marked by a negative unit. It
-/// then shrinks towards 2^127 if it holds it.
+/// The unit of a `u128` range that is moved down by 2^127.
+const SHIFTED: f64 = 2.0;
+
+/// A range that reaches past `i128::MAX` needs the negative numbers too. From a small start it is
+/// numbered 0, -1, 1, -2 and so on, which keeps the start simplest, and its unit is minus that start.
 impl Ranged for u128 {
     fn span(start: Bound<Self>, end: Bound<Self>) -> (i128, i128, f64) {
-        let fits =
-            matches!(end, Bound::Included(end) | Bound::Excluded(end) if end <= i128::MAX as u128);
-        whole(start, end, (0, Self::MAX), if fits { 1.0 } else { -1.0 })
+        let (lo, hi, _) = whole(start, end, (0, Self::MAX), SHIFTED);
+        let (first, last) = (Self::at(lo, SHIFTED), Self::at(hi, SHIFTED));
+        if lo <= hi && hi < 0 {
+            (first as i128, last as i128, 1.0)
+        } else if lo <= hi && first < 1 << f64::MANTISSA_DIGITS {
+            let width = last - first;
+            ((width.div_ceil(2) as i128).wrapping_neg(), (width / 2) as i128, -(first as f64))
+        } else {
+            (lo, hi, SHIFTED)
+        }
     }
 
     fn at(number: i128, unit: f64) -> Self {
-        (if unit < 0.0 { number ^ i128::MIN } else { number }) as Self
+        match unit {
+            1.0 => number as Self,
+            SHIFTED => (number ^ i128::MIN) as Self,
+            _ => (((number << 1) ^ (number >> 127)) as Self).wrapping_add(-unit as Self),
+        }
     }
 
     fn number(self, unit: f64) -> i128 {
-        if unit < 0.0 { self as i128 ^ i128::MIN } else { self as i128 }
+        match unit {
+            1.0 => self as i128,
+            SHIFTED => self as i128 ^ i128::MIN,
+            _ => {
+                let place = self.saturating_sub(-unit as Self);
+                (place >> 1) as i128 ^ -((place & 1) as i128)
+            }
+        }
     }
 }
 

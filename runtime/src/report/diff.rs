@@ -10,6 +10,14 @@ const WIDTH: usize = 80;
 /// How many changed lines are shown.
 const MOST_CHANGES: usize = 60;
 
+/// Breaks a value between its entries, and a long text after each of its line ends.
+fn lines(value: &str) -> String {
+    let broken = |line: &str| {
+        if line.len() > WIDTH { line.replace("\\n", "\\n\n") + "\n" } else { format!("{line}\n") }
+    };
+    spread(value, WIDTH).lines().map(broken).collect()
+}
+
 /// Each side is a name and `Debug` text.
 pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str, &str)) {
     let short = old.1.len().max(new.1.len()) <= WIDTH;
@@ -23,7 +31,7 @@ pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str
     if short {
         return;
     }
-    let (old, new) = (spread(old.1, WIDTH) + "\n", spread(new.1, WIDTH) + "\n");
+    let (old, new) = (lines(old.1), lines(new.1));
     let diff =
         TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
     let mut shown = 0;

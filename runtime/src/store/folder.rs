@@ -8,6 +8,9 @@ use crate::generate::mix_text;
 
 pub(crate) struct Folder(PathBuf);
 
+/// File systems take 255 bytes in one component.
+const LONGEST_COMPONENT: usize = 200;
+
 /// A name as one path component that no other name gives.
 fn component(name: &str) -> String {
     let escape = |c: char| match c {
@@ -17,7 +20,12 @@ fn component(name: &str) -> String {
     let parts = name
         .split("::")
         .map(|part| if part.is_empty() { "%".into() } else { part.chars().map(escape).collect() });
-    parts.collect::<Vec<String>>().join(".")
+    let mut whole = parts.collect::<Vec<String>>().join(".");
+    if whole.len() > LONGEST_COMPONENT {
+        let cut = (0..=LONGEST_COMPONENT).rfind(|&at| whole.is_char_boundary(at)).unwrap_or(0);
+        whole.replace_range(cut.., &format!("+{:016x}", mix_text(name)));
+    }
+    whole
 }
 
 /// An error says what is wrong and what to do.

@@ -2,6 +2,7 @@
 //! of generators, and of the search itself.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -177,14 +178,14 @@ impl Fixture {
     pub fn parse(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
-            format: u64,
+            format: NonZeroU64,
         }
         let text = text.trim_start_matches('\u{feff}');
         let damaged = |error: serde_json::Error| {
             let what = if error.is_eof() { "it is cut short" } else { "it is not a saved failure" };
             format!("{what} ({error}). Restore it from version control, mend it, or delete it")
         };
-        match serde_json::from_str::<Header>(text).map_err(damaged)?.format {
+        match serde_json::from_str::<Header>(text).map_err(damaged)?.format.get() {
             FORMAT => serde_json::from_str(text).map_err(damaged),
             format => Err(format!(
                 "it is in format {format}, and this chartcheck reads format {FORMAT}. Upgrade chartcheck"
