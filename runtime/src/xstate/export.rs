@@ -171,6 +171,10 @@ impl Exporter<'_> {
             }
             guard => guard.or(def.conditional.then_some(def.trigger)).map(String::from),
         };
+        // In a repeated region, the same text tests something else in each copy.
+        let path = self.0.path(def.source);
+        let guard =
+            guard.map(|guard| if path.contains('[') { format!("{path}: {guard}") } else { guard });
         let inside = def.source..self.0.states[def.source].end;
         let reenter = (def.exits.0..def.exits.1).contains(&def.source)
             && def.targets.iter().all(|target| inside.contains(target));

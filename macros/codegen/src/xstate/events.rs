@@ -61,15 +61,11 @@ impl<'a> Importer<'a> {
         }
         for node in self.nodes.clone() {
             for (name, handler) in node.entries("on", self.errors) {
-                let inner = name.strip_suffix(".*").unwrap_or(name);
                 if name.is_empty() {
                     self.errors.push(handler.error(
                         "an event needs a name; write an eventless transition under `always`",
                     ));
-                } else if name != "*"
-                    && is_wildcard(name)
-                    && inner.split('.').any(|part| part == "*")
-                {
+                } else if name.rsplit('.').skip(1).any(|part| part == "*") {
                     self.errors
                         .push(handler.error("`*` is a wildcard only as the last part of a name"));
                 }
