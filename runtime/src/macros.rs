@@ -20,7 +20,8 @@
 /// assert!(door.is(DoorState::Ajar) && door.ctx.opened == 1);
 /// ```
 ///
-/// The manual's page on charts describes the whole language.
+/// The manual's page on charts describes the whole language. `statechart! { Name from "path.json" }`
+/// reads an XState chart instead: see [`Imported`](crate::xstate::Imported).
 #[macro_export]
 macro_rules! statechart {
     ($($chart:tt)*) => { $crate::__private::statechart! { [$crate] $($chart)* } };

@@ -24,6 +24,15 @@ pub(crate) fn error<T>(span: Span, message: impl Display) -> Parsed<T> {
     Err(syn::Error::new(span, message))
 }
 
+/// The known name that `name` is probably a misspelling of.
+pub(crate) fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let distance = |other: &S| {
+        strsim::damerau_levenshtein(&name.to_lowercase(), &other.as_ref().to_lowercase())
+    };
+    let nearest = known.into_iter().min_by_key(distance);
+    nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3))
+}
+
 /// `unknown WHAT `name``, with the nearest known name or, if they are few, all of them.
 pub(crate) fn unknown<S: AsRef<str>>(
     what: &str,
@@ -33,11 +42,7 @@ pub(crate) fn unknown<S: AsRef<str>>(
     let mut known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
     known.sort();
     known.dedup();
-    let distance =
-        |other: &String| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    let nearest = known.iter().min_by_key(|other| distance(other));
-    let hint = match nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3))
-    {
+    let hint = match nearest(name, &known) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none here".into(),
         None if known.len() <= 16 => format!("expected one of `{}`", known.join("`, `")),

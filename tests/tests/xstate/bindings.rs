@@ -8,7 +8,7 @@ use chartcheck_tests::assert_says;
 use crate::{active, campaign, send};
 
 statechart! {
-    Shop from "charts/checkout.json" {
+    Shop from "manual/charts/checkout.json" {
         context { items: u32, receipt: Option<u64>, limit: u32 in 3..=6 }
         events { #[weight(3)] "add item" as Add { qty: u32 in 1..=3 } }
         effects { Full }

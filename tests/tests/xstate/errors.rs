@@ -6,7 +6,7 @@ use chartcheck::proptest::test_runner::{Config, RngSeed, TestRunner};
 use chartcheck_tests::assert_says;
 use serde_json::{Value, json};
 
-const CHECKOUT: &str = include_str!("charts/checkout.json");
+const CHECKOUT: &str = include_str!("../../manual/charts/checkout.json");
 
 fn errors_in(source: &str) -> String {
     let expansion = chartcheck_codegen::statechart(source.parse().unwrap()).to_string();

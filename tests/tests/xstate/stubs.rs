@@ -7,7 +7,7 @@ use chartcheck_tests::assert_says;
 
 use crate::{active, campaign, send};
 
-statechart! { Shop from "charts/checkout.json" }
+statechart! { Shop from "manual/charts/checkout.json" }
 
 #[test]
 fn actions_are_recorded_in_order() {

@@ -46,7 +46,6 @@ pub(crate) fn allow_reshaping() -> TokenStream {
 
 pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> TokenStream {
     let (name, krate) = (&chart.name, &chart.krate);
-    let named = |suffix: &str| format_ident!("{name}{suffix}", span = name.span());
     let mut emitter = Emitter {
         chart,
         layout,
@@ -54,11 +53,11 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
         names: Names::new(chart),
         paths: shortest_paths(chart),
         ctx: Ident::new("ctx", name.span()),
-        event: named("Event"),
-        state: named("State"),
-        context: named("Context"),
-        reply: named("Reply"),
-        effect: named("Effect"),
+        event: chart.type_name("Event"),
+        state: chart.type_name("State"),
+        context: chart.type_name("Context"),
+        reply: chart.type_name("Reply"),
+        effect: chart.type_name("Effect"),
     };
     let (types, impls) = emitter.types();
     let logic = emitter.logic();

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use jzon::JsonValue;
 use syn::LitStr;
 
-use crate::errors::{Errors, Parsed, unknown};
+use crate::errors::{Errors, Parsed, nearest};
 
 #[derive(Clone)]
 pub(super) struct Node<'a> {
@@ -99,7 +99,11 @@ impl<'a> Node<'a> {
     pub fn only(&self, known: &[&[&str]], errors: &mut Errors) {
         let known = || known.iter().copied().flatten();
         for (key, value) in self.value.entries().filter(|(key, _)| !known().any(|k| k == key)) {
-            let message = unknown("or unsupported key", key, known());
+            let hint = nearest(key, known()).map_or_else(
+                || "remove it, or move it into `meta`".into(),
+                |known| format!("did you mean `{known}`?"),
+            );
+            let message = format!("unknown or unsupported key `{key}`; {hint}");
             errors.push(self.child(key, value).error(message));
         }
     }
