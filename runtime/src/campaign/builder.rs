@@ -50,6 +50,7 @@ impl<C: Chart> Campaign<C> {
         let options = Options {
             name: None,
             body: None,
+            shaping: "",
             seed: None,
             limits: Limits::default(),
             goals: Vec::new(),

@@ -34,7 +34,8 @@ impl Conductor<'_> {
 
     /// The variables that repeat a search as far as this many runs.
     pub fn variables(&self, runs: u64) -> String {
-        let runs = if self.options.limits_from_env {
+        // Neither the environment nor the clock can be relied on to allow as many again.
+        let runs = if self.options.limits_from_env || self.options.limits.time.is_some() {
             format!(" CHARTCHECK_RUNS={runs}")
         } else {
             String::new()
@@ -47,16 +48,9 @@ impl Conductor<'_> {
         let trace = Trace::new(self.runner.kit(), &script);
         let (kit, _) = self.runner.books();
         let fixture = trace.fixture(kit, &script);
-        let rust = as_rust(
-            kit,
-            (&script, &trace, fixture.as_ref().ok()),
-            self.options.body.unwrap_or("body"),
-        );
-        let replay = format!("(){}.replay", self.options.executor.option());
-        let rust = rust.map(|rust| match rust.rsplit_once("().replay") {
-            Some((before, after)) => [before, &replay, after].concat(),
-            None => rust,
-        });
+        let options = format!("{}{}", self.options.shaping, self.options.executor.option());
+        let body = self.options.body.unwrap_or("body");
+        let rust = as_rust(kit, (&script, &trace, fixture.as_ref().ok()), (&options, body));
         let fixture = fixture.map(|mut fixture| {
             (fixture.target, fixture.test) =
                 (self.identity.target.clone(), self.identity.name.clone());
@@ -105,7 +99,7 @@ impl Conductor<'_> {
         ))
     }
 
-    fn keep(&self, fixture: Result<&Fixture, &&str>) -> Kept {
+    fn keep(&self, fixture: Result<&Fixture, &String>) -> Kept {
         if !self.options.save || self.options.expectation.0.is_some() {
             return Kept::Not;
         }
@@ -115,9 +109,7 @@ impl Conductor<'_> {
             Ok(Err(error)) => {
                 Kept::Lost(format!("cannot write to {}: {error}", shown(folder.path()).display()))
             }
-            Err(field) => Kept::Lost(format!(
-                "`{field}` was written by hand, and serde cannot save its value"
-            )),
+            Err(why) => Kept::Lost(why.clone()),
         }
     }
 

@@ -20,6 +20,16 @@ use crate::tasks::Host;
 
 /// After this many runs with no step checked, there will be none.
 const BARREN_RUNS: u64 = 200;
+/// Fewer steps than this may all be refused by chance.
+const BARREN_STEPS: u64 = 5;
+
+/// What a campaign has done so far, so that its search can be judged apart from its saved failures.
+#[derive(Clone, Copy)]
+struct Work {
+    runs: u64,
+    checked: u64,
+    accepted: u64,
+}
 
 pub(super) enum Job<'a> {
     Search,
@@ -76,10 +86,10 @@ impl Conductor<'_> {
         if let Some(path) = self.options.file.clone() {
             let fixture = read(&path);
             match &fixture {
-                Ok(saved) if !saved.test.is_empty() && saved.test != self.identity.name => {
+                Ok(saved) if self.is_anothers(saved) => {
                     eprintln!(
-                        "CHARTCHECK_REPLAY names a failure of `{}`, so `{}` runs as usual",
-                        saved.test, self.identity.name
+                        "CHARTCHECK_REPLAY names a failure of `{}` in `{}`, so `{}` runs as usual",
+                        saved.test, saved.target, self.identity.name
                     );
                 }
                 _ => return self.saved_run(fixture, Some(path)).map(|()| Stop::Replayed),
@@ -91,8 +101,27 @@ impl Conductor<'_> {
         if self.options.saved == Saved::Only {
             return Ok(Stop::Replayed);
         }
-        let stop = self.search()?;
-        self.judge().map_or(Ok(stop), |problem| Err(self.problem(problem)))
+        let replayed = self.work();
+        let stop = self.search(replayed)?;
+        self.judge(replayed).map_or(Ok(stop), |problem| Err(self.problem(problem)))
+    }
+
+    fn work(&self) -> Work {
+        let ledger = self.runner.books().1;
+        let accepted = ledger.tally.cases.iter().map(|[_, accepted]| accepted).sum();
+        Work { runs: ledger.runs, checked: ledger.checked, accepted }
+    }
+
+    /// Unnamed campaigns of one test share its name and its folder.
+    fn is_a_neighbours(&self, saved: &Fixture) -> bool {
+        self.options.name.is_none() && saved.chart != self.runner.books().0.table.id
+    }
+
+    fn is_anothers(&self, saved: &Fixture) -> bool {
+        let differs = |theirs: &str, ours: &str| !theirs.is_empty() && theirs != ours;
+        differs(&saved.test, &self.identity.name)
+            || differs(&saved.target, &self.identity.target)
+            || self.is_a_neighbours(saved)
     }
 
     fn saved_runs(&mut self) -> Result<(), Failed> {
@@ -102,10 +131,7 @@ impl Conductor<'_> {
         };
         for path in folder.files().map_err(|error| self.problem(unlisted(error)))? {
             match read(&path) {
-                // Unnamed campaigns of one test share its folder.
-                Ok(saved)
-                    if self.options.name.is_none() && saved.chart != self.runner.kit().table.id =>
-                {
+                Ok(saved) if self.is_a_neighbours(&saved) => {
                     eprintln!(
                         "{} is not replayed here: it is for the chart `{}`",
                         path.display(),
@@ -134,6 +160,9 @@ impl Conductor<'_> {
         let source = SavedRun::new(fixture, self.options.steering.refusals);
         let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
         let why = match played.fault {
+            Some(fault) if fault.blame == Blame::Misuse && fault.location.is_some() => {
+                return Err(self.problem(format!("{}, in a replay of {what}", fault.message)));
+            }
             Some(fault) if fault.blame == Blame::Misuse => fault.message,
             Some(fault) => {
                 return Err(
@@ -173,7 +202,7 @@ impl Conductor<'_> {
         Err(self.conclude(shrunk, Origin::Written))
     }
 
-    fn search(&mut self) -> Result<Stop, Failed> {
+    fn search(&mut self, replayed: Work) -> Result<Stop, Failed> {
         let steering = self.options.steering.clone();
         let source: Rc<RefCell<dyn Source>> = match &self.options.source {
             Some(make) => make(steering.steps.unwrap_or(LONGEST_RUN)),
@@ -202,8 +231,8 @@ impl Conductor<'_> {
                 }
             }
             let (kit, ledger) = self.runner.books();
-            if !self.options.goals.is_empty() && ledger.checked > 0 && ledger.unmet(kit).is_empty()
-            {
+            let checked = ledger.checked - replayed.checked;
+            if !self.options.goals.is_empty() && checked > 0 && ledger.unmet(kit).is_empty() {
                 let report = self.report(Stop::Goal);
                 if self.options.goals.iter().any(|goal| goal(&report)) {
                     return Ok(Stop::Goal);
@@ -212,7 +241,7 @@ impl Conductor<'_> {
             if limits.steps.is_some_and(|budget| steps >= budget) {
                 return Ok(Stop::Steps);
             } else if limits.runs.is_some_and(|most| runs >= most)
-                || runs >= BARREN_RUNS && ledger.checked == 0
+                || runs >= BARREN_RUNS && checked == 0
             {
                 return Ok(Stop::Runs);
             } else if limits.time.is_some_and(|time| started.elapsed() >= time) {
@@ -222,20 +251,22 @@ impl Conductor<'_> {
     }
 
     /// What keeps a search that found no failure from passing.
-    fn judge(&self) -> Option<String> {
+    fn judge(&self, replayed: Work) -> Option<String> {
         let (kit, ledger) = self.runner.books();
         let (chart, unmet) = (kit.table.name, ledger.unmet(kit));
-        let accepted: u64 = ledger.tally.cases.iter().map(|[_, accepted]| accepted).sum();
-        Some(if ledger.checked == 0 && ledger.left_early > 0 {
+        let work = self.work();
+        let (checked, accepted) =
+            (work.checked - replayed.checked, work.accepted - replayed.accepted);
+        Some(if checked == 0 && ledger.left_early > 0 {
             "no step was checked. The body must loop on `run.next()`: a step counts once it asks for the next".into()
-        } else if ledger.checked == 0 || accepted == 0 && ledger.checked >= BARREN_RUNS {
+        } else if checked == 0 || accepted == 0 && checked >= BARREN_STEPS {
             format!(
                 "no step was checked, because {chart} can send nothing that it accepts from its start. \
                  Look at its guards, its `when`s and its generators"
             )
         } else if !unmet.is_empty() {
             let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
-            let rerun = self.identity.rerun(&self.variables(runs));
+            let rerun = self.identity.rerun(&self.variables(runs - replayed.runs));
             format!(
                 "never met in {runs} runs and {steps} steps with seed {seed}:\n  {}\n\nrerun   {rerun}",
                 unmet.join("\n  ")

@@ -69,6 +69,10 @@ impl<C: Chart> Run<C> {
 
 #[doc(hidden)]
 impl<C: Chart> Campaign<C> {
+    pub fn __shaped_by(self, calls: &'static str) -> Self {
+        self.with(|options| options.shaping = calls)
+    }
+
     #[track_caller]
     pub fn __test(self, body: fn(&mut Run<C>)) {
         match self.check(body) {

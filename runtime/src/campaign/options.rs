@@ -25,6 +25,8 @@ pub(super) struct Options {
     pub name: Option<String>,
     /// The function that a macro made of the body, which a failure's Rust can call.
     pub body: Option<&'static str>,
+    /// The source of those of a macro's options that a failure's Rust needs too, as method calls.
+    pub shaping: &'static str,
     pub seed: Option<u64>,
     pub limits: Limits,
     pub goals: Vec<Goal>,

@@ -91,11 +91,17 @@ fn expressions(
 }
 
 /// A call of `replay`, if every part of the run can be written by hand.
-fn written(kit: &Kit, script: &Script, trace: &Trace, body: &str) -> Option<String> {
+fn written(
+    kit: &Kit,
+    script: &Script,
+    trace: &Trace,
+    (options, body): (&str, &str),
+) -> Option<String> {
     let draws = (0..=script.turns.len())
         .filter_map(|step| script.extra(step))
         .any(|extra| !extra.drawn.is_empty());
     if draws
+        || !trace.is_whole(script)
         || trace
             .moves
             .iter()
@@ -121,22 +127,25 @@ fn written(kit: &Kit, script: &Script, trace: &Trace, body: &str) -> Option<Stri
         events += &format!("        {}::{}{fields},\n", kit.schema.event_type, case.variant);
     }
     let (chart, inputs) = (kit.table.name, inputs.join(", "));
+    // A closure among the options needs the chart's type before `replay` gives it.
+    let campaign = if options.is_empty() { String::new() } else { format!("<{chart}>::") };
+    let events = if events.is_empty() { events } else { format!("\n{events}    ") };
     Some(format!(
-        "let events = [\n{events}    ];\n    \
-         chartcheck::Campaign::new().replay({chart}::new({inputs}), events, {body}).unwrap();"
+        "let events = [{events}];\n    \
+         chartcheck::Campaign::{campaign}new(){options}.replay({chart}::new({inputs}), events, {body}).unwrap();"
     ))
 }
 
-/// A `#[test]` that plays the run through `body`.
+/// A `#[test]` that plays the run through `body`. `options` are calls on its campaign.
 pub(crate) fn as_rust(
     kit: &Kit,
     (script, trace, fixture): (&Script, &Trace, Option<&Fixture>),
-    body: &str,
+    (options, body): (&str, &str),
 ) -> Option<String> {
-    let call = written(kit, script, trace, body).filter(|_| kit.draws_its_start()).or_else(|| {
+    let call = written(kit, script, trace, (options, body)).filter(|_| kit.draws_its_start()).or_else(|| {
         let (chart, json) = (kit.table.name, raw(&serde_json::to_string(fixture?).ok()?));
         Some(format!(
-            "let run = {json};\n    chartcheck::Campaign::<{chart}>::new().replay_json(run, {body}).unwrap();"
+            "let run = {json};\n    chartcheck::Campaign::<{chart}>::new(){options}.replay_json(run, {body}).unwrap();"
         ))
     })?;
     let name = body.strip_suffix("body").unwrap_or_default();

@@ -18,6 +18,8 @@ pub(crate) struct Trace {
     pub rows: Vec<Row>,
     /// The model at the start.
     pub start: Option<Box<dyn Model>>,
+    /// Whether the inputs were drawn and the initialisers ran.
+    has_context: bool,
     pub inputs: Vec<Value>,
     /// Each move that could be drawn, its fields, and the start that it answers.
     pub moves: Vec<(Move, Vec<Value>, Option<usize>)>,
@@ -121,6 +123,7 @@ impl Trace {
             }
         });
         self.row().event = shown.join(", ");
+        self.has_context = true;
         model.start(&mut Vec::new());
         self.start = Some(model.fork());
         let mut snapshot = Snapshot::of(kit, &*model);
@@ -167,8 +170,22 @@ impl Trace {
         }
     }
 
-    /// The run as it is saved. An error names a field that cannot be.
-    pub fn fixture(&self, kit: &Kit, script: &Script) -> Result<Fixture, &'static str> {
+    /// Whether every value of the run was drawn. If the chart panicked first, there is none to write.
+    pub fn is_whole(&self, script: &Script) -> bool {
+        self.has_context && self.moves.len() == script.turns.len()
+    }
+
+    /// The run as it is saved. An error says why it cannot be.
+    pub fn fixture(&self, kit: &Kit, script: &Script) -> Result<Fixture, String> {
+        if !self.is_whole(script) {
+            return Err("the chart panicked before all of the run's values were drawn".into());
+        }
+        self.steps_saved(kit, script).map_err(|field| {
+            format!("`{field}` was written by hand, and serde cannot save its value")
+        })
+    }
+
+    fn steps_saved(&self, kit: &Kit, script: &Script) -> Result<Fixture, &'static str> {
         let start = SavedStep::new(kit.inputs(), (&script.inputs, &self.inputs), script.extra(0))?;
         let steps = self.moves.iter().enumerate().map(|(index, (sent, values, invocation))| {
             let case = &kit.schema.cases[sent.case];

@@ -120,7 +120,7 @@ impl<C: Chart> Run<C> {
         let at = Location::caller();
         self.invocation.unwrap_or_else(|| {
             let message = "the current event is not the outcome of an `invoke`";
-            Fault::misuse(format!("run.invocation() at {}: {message}", place(at))).raise()
+            Fault::misuse_at(place(at), "run.invocation()", message).raise()
         })
     }
 
@@ -141,6 +141,10 @@ impl<C: Chart> Run<C> {
     #[track_caller]
     pub fn feed(&mut self, event: C::Event) -> Step<C> {
         let (at, play) = (Location::caller(), self.play.get_mut());
+        if play.script.turns.is_empty() {
+            // The start that `before` has seen is about to change.
+            self.before.take();
+        }
         let mut sent = self.live.step.clone();
         play.feed(&mut self.live, Rc::new(event), place(at));
         sent.effects.extend_from_slice(&self.live.step.effects);

@@ -36,6 +36,12 @@ impl Fault {
         Self::new(Blame::Misuse, "", None).saying(message)
     }
 
+    /// A mistake in the test's own code, which no other sequence of events would mend.
+    pub fn misuse_at(location: String, what: &str, message: &str) -> Self {
+        let message = format!("{what} at {location}: {message}");
+        Self::new(Blame::Misuse, "", Some(location)).saying(message)
+    }
+
     /// The body returned an error.
     pub fn returned(error: String) -> Self {
         Self::new(Blame::System, "the test returned an error", None).saying(error)

@@ -31,12 +31,9 @@ pub fn checking<C: Chart>(run: &mut Run<C>, oracle: Option<&'static Oracle>) {
 #[track_caller]
 pub fn is_in<C: Chart>(run: &Run<C>, path: &[(&str, Option<usize>)]) -> bool {
     let Some(state) = C::TABLE.find(path) else {
-        let at = std::panic::Location::caller();
-        Fault::misuse(format!(
-            "at {at}, an index names a region that {} does not have",
-            C::TABLE.name
-        ))
-        .raise()
+        let at = std::panic::Location::caller().to_string();
+        let message = format!("it names a region that {} does not have", C::TABLE.name);
+        Fault::misuse_at(at, "the index", &message).raise()
     };
     run.model().is(C::STATES[state - 1])
 }

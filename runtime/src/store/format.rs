@@ -95,6 +95,16 @@ impl Recipe {
         })
     }
 
+    /// A place in a range means another value once the range has another unit.
+    pub fn confirm(&self, value: &dyn Datum) -> Result<(), String> {
+        match self {
+            Self::Range { debug, .. } if *debug != canonical(value) => {
+                Err(format!("the range that gave {debug} now gives {value:?}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn choice(&self) -> Result<Choice, String> {
         let number = |text: &str| format!("{text:?} is not a whole number");
         Ok(match self {
@@ -144,6 +154,11 @@ impl SavedStep {
         step.fed =
             extra.iter().flat_map(|extra| &extra.fed).map(|event| canonical(event)).collect();
         Ok(step)
+    }
+
+    /// Checks a field that was drawn again against its recipe, if it has one.
+    pub fn confirm(&self, field: &str, value: &dyn Datum) -> Result<(), String> {
+        self.recipes.get(field).map_or(Ok(()), |recipe| recipe.confirm(value))
     }
 
     /// The choices that give these fields their saved values.

@@ -2,7 +2,7 @@
 
 use super::{Fixture, SavedStep};
 use crate::generate::{Choice, How, Kit, Model, Move, MoveData, Rejection, Repair};
-use crate::run::{Progress, Source};
+use crate::run::{Progress, Script, Source};
 
 pub(crate) struct SavedRun {
     fixture: Fixture,
@@ -15,6 +15,14 @@ pub(crate) struct SavedRun {
 impl SavedRun {
     pub fn new(fixture: Fixture, refusals: bool) -> Self {
         Self { fixture, refusals, next: 0, draws: Vec::new() }
+    }
+
+    /// Checks what the body drew in the step that has just ended.
+    fn confirm_draws(&self, script: &Script) -> Result<(), String> {
+        let step = self.next.checked_sub(1).map_or(&self.fixture.start, |n| &self.fixture.steps[n]);
+        let drawn = script.extra(self.next).into_iter().flat_map(|extra| &extra.drawn);
+        let values = drawn.flat_map(|drawn| &drawn.value);
+        step.draws.iter().zip(values).try_for_each(|(recipe, value)| recipe.confirm(&**value))
     }
 
     fn send(&self, kit: &mut Kit, model: &dyn Model, step: &SavedStep) -> Result<Move, String> {
@@ -39,7 +47,11 @@ impl SavedRun {
         for case in candidates {
             let request = MoveData::request(case, age, step.choices(cases[case].fields)?);
             match kit.again(model, &request, Repair::Reject, self.refusals) {
-                Ok(sent) => return Ok(sent),
+                Ok(sent) => {
+                    let mut fields = cases[case].fields.iter().zip(model.open(sent.event()).1);
+                    fields.try_for_each(|(field, value)| step.confirm(field.name, &*value))?;
+                    return Ok(sent);
+                }
                 Err(why) => _ = first_error.get_or_insert(why),
             }
         }
@@ -70,14 +82,21 @@ impl Source for SavedRun {
         let mut begin = || {
             self.draws = draws(&saved.start)?;
             let choices = saved.start.choices(kit.inputs())?;
-            kit.begin(How::Again { choices: &choices, repair: Repair::Reject })
-                .map_err(|why| why.to_string())
+            let begun = kit.begin(How::Again { choices: &choices, repair: Repair::Reject });
+            let (model, choices) = begun.map_err(|why| why.to_string())?;
+            let (mut names, mut confirmed) = (kit.schema.context.iter(), Vec::new());
+            model.context_fields(&mut |value| {
+                confirmed.extend(names.next().map(|name| saved.start.confirm(name, value)));
+            });
+            confirmed.into_iter().collect::<Result<(), String>>().map(|()| (model, choices))
         };
         self.next = 0;
         begin().map_err(|why| format!("its start is not possible: {why}"))
     }
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
+        self.confirm_draws(run.script)
+            .map_err(|why| format!("step {} cannot draw its value: {why}", self.next))?;
         let Some(step) = self.fixture.steps.get(self.next) else { return Ok(None) };
         self.next += 1;
         let stale = |why| format!("step {} ({}) cannot be sent: {why}", self.next, step.event);

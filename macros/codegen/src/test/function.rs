@@ -8,7 +8,10 @@ use syn::spanned::Spanned;
 use super::options;
 use crate::cursor::{Attribute, Cursor};
 use crate::errors::{Errors, Parsed, error};
-use crate::tokens::stream;
+use crate::tokens::{stream, text};
+
+/// The options without which a failing run could not be played again.
+const SHAPING: [&str; 3] = ["generator", "generator_with", "start_from"];
 
 /// A test in the function form. Its body is never parsed.
 pub(super) struct Test {
@@ -123,6 +126,11 @@ impl Test {
             .iter()
             .any(|setting| setting.name == "generator" || setting.name == "generator_with");
         let generable = (!supplies).then(|| quote_spanned!(ty.span()=> <#ty>::__is_generable();));
+        let shaping: String = (settings.iter())
+            .filter(|setting| SHAPING.iter().any(|name| setting.name == name))
+            .map(|setting| format!(".{}({})", setting.name, text(&setting.arguments)))
+            .collect();
+        let shaping = (!shaping.is_empty()).then(|| quote!(.__shaped_by(#shaping)));
         let unsaved = attributes
             .iter()
             .any(|attribute| is(attribute, &["should_panic"]))
@@ -141,6 +149,7 @@ impl Test {
                 #generable
                 <#ty>::__campaign(::core::concat!(::core::module_path!(), "::", #plain), #body_name)
                     #unsaved
+                    #shaping
                     #(#calls)*
                     .__test(#function);
             }

@@ -10,6 +10,7 @@ use crate::tokens::{duration, open};
 
 pub(super) struct Setting {
     pub name: Ident,
+    pub arguments: TokenStream,
     pub call: TokenStream,
 }
 
@@ -19,7 +20,8 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
     Cursor::new(options).list(errors, |cursor, _| {
         let name = cursor.ident("an option, such as `runs = 1000`")?;
         if let Some(arguments) = cursor.group(Delimiter::Parenthesis) {
-            return Ok(Setting { call: quote_spanned!(name.span()=> .#name #arguments), name });
+            let call = quote_spanned!(name.span()=> .#name #arguments);
+            return Ok(Setting { call, arguments: arguments.stream(), name });
         }
         let value = match cursor.eat("=") {
             true => cursor.whole::<syn::Expr>("a value", &[","])?,
@@ -37,6 +39,6 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
             return error(name.span(), format!("duplicate option `{name}`; remove one"));
         }
         assigned.push(name.clone());
-        Ok(Setting { call: quote_spanned!(name.span()=> .#name(#value)), name })
+        Ok(Setting { call: quote_spanned!(name.span()=> .#name(#value)), arguments: value, name })
     })
 }
