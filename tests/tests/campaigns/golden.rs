@@ -1,0 +1,98 @@
+//! Files of format 1, which every later version must open. Never regenerate them.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use chartcheck::prelude::*;
+use chartcheck::range;
+use chartcheck_tests::assert_says;
+
+use crate::{campaign, careless, sound};
+
+#[test]
+fn the_carts_late_answer() {
+    let file = include_str!("golden/cart.json");
+    assert_says(&campaign().replay_json(file, careless).unwrap_err(), &["after 4 steps"]);
+    assert_eq!(campaign().replay_json(file, sound).unwrap().steps(), 4);
+}
+
+#[derive(Clone, Debug)]
+struct Foreign(#[allow(dead_code)] u32);
+
+statechart! {
+    #[id("everything")]
+    #[version("2")]
+    Everything {
+        context { size: u8 in 1..9, mode: Foreign in pick([Foreign(0), Foreign(1)]), open: BTreeSet<Handle> }
+        events {
+            Plain { text: String, list: Vec<Option<i8>>, letter: char, ratio: f64 },
+            Wide(u128),
+            Picked(f64 in pick([0.0, f64::NAN])),
+            Grown(Foreign in (0..1_000u32).prop_map(Foreign)),
+            Open(Handle in fresh()),
+            Sized { n: u8 } cases { small { n in 0..9 }, large { n in 200.. } },
+            Start,
+            Answer,
+            #[observed]
+            Seen,
+        }
+        state Waiting { invoke Answer; #[reenter] on Start => Waiting; after 1s; }
+        on Open(id) do { ctx.open.insert(id); }
+        on _;
+    }
+}
+
+#[test]
+fn every_kind_of_value_and_recipe() {
+    let mut seen = Vec::new();
+    let body = |run: &mut Run<Everything>| {
+        seen.push(format!("{:?}", run.model().ctx));
+        seen.push(format!("{:?}", run.draw(range(Duration::ZERO..Duration::from_secs(9)))));
+        while let Some(event) = run.next() {
+            seen.push(format!("{event:?}"));
+            match event {
+                EverythingEvent::Answer => seen.push(run.invocation().to_string()),
+                EverythingEvent::Sized { .. } => seen.push(run.case().unwrap().into()),
+                EverythingEvent::Start => {
+                    seen.push(format!("{:?}", (run.draw(fresh()), run.draw(pick(['a', 'b'])))));
+                    run.feed(EverythingEvent::Seen);
+                }
+                _ => {}
+            }
+        }
+    };
+    campaign().replay_json(include_str!("golden/everything.json"), body).unwrap();
+    let expected = [
+        "EverythingContext { size: 3, mode: Foreign(1), open: {} }",
+        "1.5s",
+        "Plain { text: \"é\\\"\\n\", list: [Some(-1), None], letter: 'x', ratio: 0.1 }",
+        "Wide(1267650600228229401496703205376)",
+        "Picked(NaN)",
+        "Grown(Foreign(400))",
+        "Open(Handle(4))",
+        "Sized { n: 201 }",
+        "large",
+        "Start",
+        "(Handle(5), 'b')",
+        "Answer",
+        "0",
+        "Advance(1.001s)",
+    ];
+    assert_eq!(seen, expected);
+}
+
+#[test]
+fn a_recipe_that_now_gives_another_value_is_stale() {
+    let file = include_str!("golden/everything.json");
+    let body = crate::idle::<Everything>;
+    let edited = |old, new| campaign().replay_json(&file.replace(old, new), body).unwrap_err();
+    assert_says(&edited("Foreign(400)", "Foreign(401)"), &["stale", "step 4 (Grown)"]);
+    assert_says(&edited("\"1267650", "\"7"), &["stale", "step 2 (Wide)"]);
+    let drawing = |run: &mut Run<Everything>| {
+        run.draw(range(Duration::from_nanos(1)..Duration::from_secs(9)));
+        body(run);
+    };
+    assert_says(&campaign().replay_json(file, drawing).unwrap_err(), &["stale", "gave 1.5s"]);
+    assert_says(&edited("NaN", "1.0"), &["stale", "step 3 (Picked)"]);
+    assert_says(&edited("\"version\": \"2\"", "\"version\": \"1\""), &["stale", "version 1"]);
+}

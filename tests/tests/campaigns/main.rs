@@ -1,0 +1,50 @@
+//! Model tests: both forms, the builder, reports and saved failures.
+
+mod blame;
+mod child;
+mod environment;
+mod forms;
+mod golden;
+mod options;
+mod report;
+mod saved;
+mod stale;
+mod vacuous;
+
+use chartcheck::prelude::*;
+use chartcheck_tests::cart::{Cart, Store, play};
+
+statechart! {
+    Counter {
+        context { total: u32 }
+        events { Add(u32 in 1..=9), Reset, Read -> u32 }
+        on Add(n) do { ctx.total += n; }
+        on Reset do { ctx.total = 0; }
+        on Read do { ctx.total }
+    }
+}
+
+/// A campaign that is the same every time, and leaves no files.
+fn campaign<C: Chart>() -> Campaign<C> {
+    Campaign::new().seed(1).save_failures(false)
+}
+
+/// A body with no system.
+fn idle<C: Chart>(run: &mut Run<C>) {
+    while run.next().is_some() {}
+}
+
+/// Fails, at the soonest, on the second `Add`.
+fn one_digit(run: &mut Run<Counter>) {
+    while run.next().is_some() {
+        assert!(run.model().ctx.total < 10, "two digits");
+    }
+}
+
+fn sound(run: &mut Run<Cart>) {
+    play(run, Store::new);
+}
+
+fn careless(run: &mut Run<Cart>) {
+    play(run, Store::careless);
+}

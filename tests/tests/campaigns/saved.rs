@@ -1,0 +1,140 @@
+//! Failures are saved, replayed first, and kept.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use chartcheck::prelude::*;
+use chartcheck::{Saved, Stop};
+use chartcheck_tests::assert_says;
+use chartcheck_tests::cart::Cart;
+use tempfile::{TempDir, tempdir};
+
+use crate::{Counter, campaign, careless, idle, one_digit, sound};
+
+pub fn saving<C: Chart>(folder: &TempDir) -> Campaign<C> {
+    campaign().name("tests::example").save_failures(true).failures_dir(folder.path())
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn a_failure_is_saved_under_its_target_and_test_and_replayed_first_in_one_run() {
+    let folder = tempdir().unwrap();
+    let found = saving(&folder).check(careless).unwrap_err();
+    let path = found.saved().unwrap();
+    assert_eq!(path.parent().unwrap(), folder.path().join("campaigns/tests.example"));
+    assert_eq!(fs::read_to_string(path).unwrap(), found.to_json().unwrap());
+
+    let mut runs = 0;
+    let counting = |run: &mut Run<Cart>| {
+        runs += 1;
+        careless(run);
+    };
+    let again = saving(&folder).seed(2).check(counting).unwrap_err();
+    assert_eq!((runs, again.events()), (1, found.events()));
+    assert_says(&again, &["(a saved failure)", "CHARTCHECK_REPLAY="]);
+    assert_eq!(files(folder.path()), [path]);
+}
+
+#[test]
+fn it_is_kept_and_replayed_after_the_bug_is_mended_as_each_mode_says() {
+    let folder = tempdir().unwrap();
+    saving(&folder).check(one_digit).unwrap_err();
+    let mended = |mode| saving::<Counter>(&folder).runs(5).saved(mode).check(idle).unwrap();
+    assert_eq!([Saved::First, Saved::Only, Saved::Off].map(|mode| mended(mode).runs()), [6, 1, 5]);
+    assert_eq!(mended(Saved::Only).stop(), Stop::Replayed);
+    assert_eq!(files(folder.path()).len(), 1);
+}
+
+#[test]
+fn a_kept_failure_does_not_change_what_a_seed_finds() {
+    let folder = tempdir().unwrap();
+    let deep = |run: &mut Run<Cart>| {
+        while run.next().is_some() {
+            assert!(run.model().ctx.declined < 4);
+        }
+    };
+    let steps = || saving(&folder).save_failures(false).check(deep).unwrap_err().report().steps();
+    let before = steps();
+    saving(&folder).check(careless).unwrap_err();
+    assert_eq!(steps(), before + 4);
+}
+
+#[test]
+fn saved_runs_cannot_stand_in_for_a_search_that_checked_nothing() {
+    let folder = tempdir().unwrap();
+    saving(&folder).check(one_digit).unwrap_err();
+    let silenced = saving::<Counter>(&folder).weight("Add", 0).weight("Reset", 0).weight("Read", 0);
+    assert_says(&silenced.check(idle).unwrap_err(), &["can send nothing"]);
+}
+
+#[test]
+fn nothing_is_written_when_saving_is_off_or_the_failure_is_expected_or_there_is_none() {
+    let folder = tempdir().unwrap();
+    assert!(saving(&folder).save_failures(false).check(careless).unwrap_err().saved().is_none());
+    saving(&folder).expect_failure(true).check(careless).unwrap();
+    saving(&folder).step_budget(2_000).check(sound).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn tests_in_parallel_leave_one_whole_file_for_each_distinct_failure() {
+    let folder = tempdir().unwrap();
+    std::thread::scope(|scope| {
+        for limit in (0..12).map(|thread| 2 + thread % 3) {
+            let body = move |run: &mut Run<Counter>| {
+                while run.next().is_some() {
+                    assert!(run.model().ctx.total < limit);
+                }
+            };
+            let folder = &folder;
+            scope.spawn(move || {
+                let failure = saving(folder).check(body).unwrap_err();
+                assert!(failure.is_counterexample() && failure.saved().is_some(), "{failure}");
+                saving(folder).saved(Saved::Off).check(body).unwrap_err();
+            });
+        }
+    });
+    assert_eq!(files(folder.path()).len(), 3);
+    assert_eq!(saving::<Counter>(&folder).saved(Saved::Only).check(idle).unwrap().runs(), 3);
+}
+
+#[test]
+fn a_file_that_was_edited_is_never_overwritten() {
+    let folder = tempdir().unwrap();
+    let find = || saving(&folder).saved(Saved::Off).check(one_digit).unwrap_err();
+    let first = find().saved().unwrap().to_owned();
+    fs::write(&first, "my notes").unwrap();
+    assert_ne!(find().saved().unwrap(), first);
+    assert_eq!(fs::read_to_string(first).unwrap(), "my notes");
+}
+
+#[test]
+fn any_name_gets_a_folder_of_its_own_inside_the_root() {
+    let folder = tempdir().unwrap();
+    let long = "a_very_long_module_name::".repeat(20);
+    let names = ["a::b", "a.b", "a/b", "..", "../../x", "", "é ü", &long, &format!("{long}x")];
+    for name in names {
+        let failure = saving(&folder).name(name).check(one_digit).unwrap_err();
+        assert!(failure.saved().is_some() && !failure.to_string().contains("a saved"), "{failure}");
+    }
+    assert_eq!(fs::read_dir(folder.path().join("campaigns")).unwrap().count(), names.len());
+}
+
+#[test]
+fn unnamed_campaigns_of_one_test_on_two_charts_do_not_trip_each_other() {
+    let folder = tempdir().unwrap();
+    Campaign::new().failures_dir(folder.path()).check(one_digit).unwrap_err();
+    Campaign::new().failures_dir(folder.path()).seed(1).step_budget(2_000).check(sound).unwrap();
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_still_gives_the_whole_failure() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let failure = campaign().save_failures(true).failures_dir(file.path()).check(careless);
+    let said = ["after 4 steps", "Pay(Ok(1))", "unsaved cannot write to", "rerun", "#[test]"];
+    assert_says(&failure.unwrap_err(), &said);
+}
