@@ -41,9 +41,13 @@ pub use machine::{Chart, Handle, StateError, Step};
 #[cfg(feature = "testing")]
 mod campaign;
 #[cfg(feature = "testing")]
+mod coverage;
+#[cfg(feature = "testing")]
 mod generate;
 #[cfg(feature = "testing")]
 pub mod linearize;
+#[cfg(feature = "testing")]
+pub mod record;
 #[cfg(feature = "testing")]
 mod report;
 #[cfg(feature = "testing")]
@@ -61,9 +65,11 @@ testing! {
     pub use proptest;
 
     pub use campaign::{Campaign, Expectation};
+    pub use campaign::Tracked;
+    pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, range};
     pub use report::{Failure, Report, Stop};
-    pub use run::{Coverage, Dimension, Item, Run};
+    pub use run::{Attachment, Bar, Run, attach};
     pub use search::{Choices, EventSource, Search};
     pub use store::Saved;
     pub use tasks::{Clock, RunFuture, Scheduler, Task};

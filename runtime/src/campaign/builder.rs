@@ -65,6 +65,7 @@ impl<C: Chart> Campaign<C> {
             file: None,
             folder: None,
             expectation: Expectation::default(),
+            recording: Default::default(),
             limits_from_env: false,
             mistakes: Vec::new(),
         };

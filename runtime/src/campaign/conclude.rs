@@ -27,7 +27,7 @@ impl Conductor<'_> {
     /// A failure that is not a failing run.
     pub fn problem(&self, problem: String) -> Failed {
         Box::new((
-            Account { report: self.report(Stop::Failed), problem, found: None },
+            Account { report: self.report(Stop::Failed), problem, stale: false, found: None },
             Trace::default(),
         ))
     }
@@ -93,6 +93,7 @@ impl Conductor<'_> {
             Account {
                 report: self.report(Stop::Failed),
                 problem: String::new(),
+                stale: false,
                 found: Some(found),
             },
             trace,

@@ -57,7 +57,8 @@ pub(super) fn conduct<'a>(
     }
     let _host = Host::install(&options.executor).map_err(|why| options.mistakes.push(why));
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
-    let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), seed);
+    let search_seed = options.recording.search_seed(seed);
+    let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
     let identity = Identity::find(options.name.as_deref(), source_file);
     let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
     if !conductor.options.mistakes.is_empty() {
@@ -69,7 +70,7 @@ pub(super) fn conduct<'a>(
         Job::Shrink(events) => conductor.written(events, true),
         Job::Json(text) => conductor.saved_run(Fixture::parse(text), None).map(|()| Stop::Replayed),
     };
-    conductor.verdict(outcome)
+    conductor.recorded(conductor.verdict(outcome))
 }
 
 impl Conductor<'_> {
@@ -103,7 +104,8 @@ impl Conductor<'_> {
         }
         let replayed = self.work();
         let stop = self.search(replayed)?;
-        self.judge(replayed).map_or(Ok(stop), |problem| Err(self.problem(problem)))
+        let problem = self.judge(replayed).or_else(|| self.shortfall());
+        problem.map_or(Ok(stop), |problem| Err(self.problem(problem)))
     }
 
     fn work(&self) -> Work {
@@ -172,9 +174,11 @@ impl Conductor<'_> {
             None if played.finished => return Ok(()),
             None => format!("the body returned at step {} of {steps}", played.script.turns.len()),
         };
-        Err(self.problem(format!(
+        let mut failed = self.problem(format!(
             "{what} is stale: {why}.\nIt has not been changed. Edit it to fit, or delete it if it no longer applies."
-        )))
+        ));
+        failed.0.stale = true;
+        Err(failed)
     }
 
     fn written(&mut self, events: Rc<[Value]>, shrinking: bool) -> Result<Stop, Failed> {
@@ -209,7 +213,7 @@ impl Conductor<'_> {
             None => Rc::new(RefCell::new(Searcher::new(self.runner.kit(), steering))),
         };
         let (limits, started) = (self.options.limits.or_default(), Instant::now());
-        let (mut runs, mut steps) = (0, 0);
+        let (mut runs, mut steps, mut progress) = (0, 0, super::progress::Progress::new());
         loop {
             if !source.borrow_mut().has_run(runs) {
                 return Ok(Stop::Exhausted);
@@ -232,6 +236,7 @@ impl Conductor<'_> {
             }
             let (kit, ledger) = self.runner.books();
             let checked = ledger.checked - replayed.checked;
+            progress.show(&self.identity.name, limits, ledger);
             if !self.options.goals.is_empty() && checked > 0 && ledger.unmet(kit).is_empty() {
                 let report = self.report(Stop::Goal);
                 if self.options.goals.iter().any(|goal| goal(&report)) {
@@ -264,7 +269,7 @@ impl Conductor<'_> {
                 "no step was checked, because {chart} can send nothing that it accepts from its start. \
                  Look at its guards, its `when`s and its generators"
             )
-        } else if !unmet.is_empty() {
+        } else if !unmet.is_empty() && self.options.recording.shard.is_none() {
             let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
             let rerun = self.identity.rerun(&self.variables(runs - replayed.runs));
             format!(

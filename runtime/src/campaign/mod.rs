@@ -8,7 +8,11 @@ mod entry;
 pub mod glue;
 mod identity;
 mod options;
+mod progress;
+mod recording;
 mod steering;
+mod tracked;
 
 pub use builder::Campaign;
 pub use options::Expectation;
+pub use tracked::Tracked;

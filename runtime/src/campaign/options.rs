@@ -42,6 +42,7 @@ pub(super) struct Options {
     pub file: Option<PathBuf>,
     pub folder: Option<PathBuf>,
     pub expectation: Expectation,
+    pub recording: super::recording::Recording,
     /// Whether the environment set the limits, so that a rerun must too.
     pub limits_from_env: bool,
     /// What was wrong with the options. The campaign fails with these before it runs.

@@ -12,6 +12,10 @@ pub struct Table {
     pub id: &'static str,
     pub version: Option<&'static str>,
     pub file: &'static str,
+    /// The path of that type.
+    pub type_name: fn() -> &'static str,
+    /// A hash of the chart's guards, actions and generators.
+    pub code: u64,
     pub states: &'static [StateDef],
     pub transitions: &'static [TransitionDef],
     pub events: &'static [EventDef],
@@ -210,12 +214,8 @@ impl Table {
     /// A transition as its author would know it: `Shopping: on Checkout if .. => Paying`.
     pub fn describe(&self, transition: usize) -> alloc::string::String {
         let def = &self.transitions[transition];
-        let mut text = alloc::format!("{}: {}", self.states[def.source].label, def.trigger);
-        text.extend(def.guard.into_iter().flat_map(|guard| [" if ", guard]));
-        for (nth, &target) in def.targets.iter().enumerate() {
-            text.extend([if nth == 0 { " => " } else { ", " }, self.states[target].label]);
-        }
-        text
+        let targets = def.targets.iter().map(|&target| self.states[target].label);
+        describe(self.states[def.source].label, def.trigger, def.guard, targets)
     }
 
     /// The one state whose path ends in these names. A name such as `Job[]` matches the copy of a
@@ -247,6 +247,20 @@ impl Table {
         }
         true
     }
+}
+
+pub(crate) fn describe<'a>(
+    source: &str,
+    trigger: &str,
+    guard: Option<&str>,
+    targets: impl Iterator<Item = &'a str>,
+) -> alloc::string::String {
+    let mut text = alloc::format!("{source}: {trigger}");
+    text.extend(guard.into_iter().flat_map(|guard| [" if ", guard]));
+    for (nth, target) in targets.enumerate() {
+        text.extend([if nth == 0 { " => " } else { ", " }, target]);
+    }
+    text
 }
 
 const fn name_matches(actual: &str, wanted: &str, index: Option<usize>) -> bool {

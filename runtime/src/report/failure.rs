@@ -16,6 +16,8 @@ pub(crate) struct Account {
     pub report: Report,
     /// What went wrong, if it was not a run that failed.
     pub problem: String,
+    /// Whether the problem is a saved run that no longer fits the chart.
+    pub stale: bool,
     pub found: Option<Counterexample>,
 }
 

@@ -73,7 +73,7 @@ impl Report {
             left_early: ledger.left_early,
             labels: ledger.labels.iter().map(|(label, (runs, _))| (label.clone(), *runs)).collect(),
             best_score: ledger.best_score,
-            coverage: ledger.tally.coverage(kit),
+            coverage: ledger.tally.coverage(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! A failing script, played once more on the model to see what each step did.
 
 use crate::generate::{Datum, How, Kit, Model, Move, Repair, Value, canonical};
+use crate::machine::Mark;
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
@@ -11,6 +12,24 @@ pub(crate) struct Row {
     pub event: String,
     pub states: String,
     pub changes: String,
+    /// The active states after it, and the transitions that it took.
+    pub active: Vec<usize>,
+    pub took: Vec<usize>,
+}
+
+impl Row {
+    /// Notes where a step has left the model, and by which transitions.
+    fn trail(&mut self, kit: &Kit, model: &dyn Model, marks: &mut Vec<Mark>) {
+        let scope = model.view().scope();
+        self.active = (0..kit.table.states.len()).filter(|&state| scope.is(state)).collect();
+        for mark in marks.drain(..) {
+            if let Mark::Took(transition) = mark
+                && !self.took.contains(&transition)
+            {
+                self.took.push(transition);
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -124,7 +143,9 @@ impl Trace {
         });
         self.row().event = shown.join(", ");
         self.has_context = true;
-        model.start(&mut Vec::new());
+        let mut marks = Vec::new();
+        model.start(&mut marks);
+        self.row().trail(kit, &*model, &mut marks);
         self.start = Some(model.fork());
         let mut snapshot = Snapshot::of(kit, &*model);
         self.row().states = snapshot.states.join(", ");
@@ -145,7 +166,8 @@ impl Trace {
                 self.row().event += &format!(" for start {invocation}");
             }
             self.moves.push((sent.clone(), fields, invocation));
-            let accepted = model.send(sent.event(), sent.age, &mut Vec::new());
+            let accepted = model.send(sent.event(), sent.age, &mut marks);
+            self.row().trail(kit, &*model, &mut marks);
             snapshot.step(kit, &*model, accepted, self.row());
             self.extras(kit, &mut *model, turn.extra.as_deref(), &mut snapshot);
         }
@@ -165,7 +187,9 @@ impl Trace {
         for event in extra.iter().flat_map(|extra| &extra.fed) {
             let text = event_text(kit, model, &**event);
             self.rows.push(Row { label: "fed".into(), event: text, ..Row::default() });
-            let accepted = model.send(&**event, 0, &mut Vec::new());
+            let mut marks = Vec::new();
+            let accepted = model.send(&**event, 0, &mut marks);
+            self.row().trail(kit, model, &mut marks);
             snapshot.step(kit, model, accepted, self.row());
         }
     }

@@ -1,9 +1,13 @@
-//! Counts what the checked steps did, and shows it.
+//! Counts what the checked steps did.
 
-use std::fmt;
+use std::sync::Arc;
 
-use crate::generate::Kit;
-use crate::machine::{Mark, StateKind};
+use crate::coverage::{Coverage, Hits, MOST_CONFIGURATIONS, Outline, Pairs, Unreachable};
+use crate::generate::{Kit, Schema};
+use crate::machine::{Mark, Table};
+
+/// Nothing has arrived at the state in this run.
+const NOWHERE: usize = usize::MAX;
 
 /// Hits, by the numbers of the chart's tables.
 #[derive(Clone)]
@@ -13,184 +17,186 @@ pub(crate) struct Tally {
     pub events: Box<[u64]>,
     /// For each case: refused, then accepted.
     pub cases: Box<[[u64; 2]]>,
+    blocked: Box<[u64]>,
+    /// By the numbers of [`Pairs`].
+    pairs: Box<[u64]>,
+    /// By state: which of its incoming transitions was the last.
+    arrived: Box<[usize]>,
+    routes: Arc<[Route]>,
+    /// Only for a chart with regions. Otherwise a configuration is a leaf.
+    configurations: Option<Configurations>,
+    unreachable: Option<Unreachable>,
+    outline: Arc<Outline>,
+}
+
+/// What taking one transition means for the counts.
+struct Route {
+    source: usize,
+    first_pair: usize,
+    /// Each state that it arrives at, and its place among that state's incoming transitions.
+    arrivals: Box<[(usize, usize)]>,
+    exits: (usize, usize),
 }
 
 impl Tally {
     pub fn new(kit: &Kit) -> Self {
+        Self::of(kit.table, kit.schema)
+    }
+
+    pub fn of(table: &Table, schema: &Schema) -> Self {
+        let outline = Outline::new(table, schema);
+        let pairs = Pairs::new(&outline);
+        let routes = outline.transitions.iter().enumerate().map(|(index, def)| {
+            let place =
+                |&state: &usize| (state, pairs.incoming[state].partition_point(|&t| t < index));
+            Route {
+                source: def.source,
+                first_pair: pairs.first[index],
+                arrivals: def.arrives.iter().map(place).collect(),
+                exits: table.transitions[index].exits,
+            }
+        });
+        let none = Hits::none(&outline);
         Self {
-            states: vec![0; kit.table.states.len()].into(),
-            transitions: vec![0; kit.table.transitions.len()].into(),
-            events: vec![0; kit.table.events.len()].into(),
-            cases: vec![[0; 2]; kit.schema.cases.len()].into(),
+            states: none.states.into(),
+            transitions: none.transitions.into(),
+            events: none.events.into(),
+            cases: none.cases.into(),
+            blocked: none.blocked.into(),
+            pairs: vec![0; pairs.len()].into(),
+            arrived: vec![NOWHERE; table.states.len()].into(),
+            routes: routes.collect(),
+            configurations: table.has_parallel.then(|| Configurations::new(table.states.len())),
+            unreachable: None,
+            outline: Arc::new(outline),
         }
     }
 
+    /// Counts the start of a run, or one step of the run that started last.
     pub fn count(&mut self, marks: &[Mark]) {
+        if let [Mark::Entered(0), ..] = marks {
+            self.arrived.fill(NOWHERE);
+        }
+        let routes: &[Route] = &self.routes;
         each!(mark in marks => {
             match *mark {
                 Mark::Entered(state) => self.states[state] += 1,
-                Mark::Took(transition) => self.transitions[transition] += 1,
+                Mark::Took(transition) => {
+                    self.transitions[transition] += 1;
+                    let route = &routes[transition];
+                    if self.arrived[route.source] != NOWHERE {
+                        self.pairs[route.first_pair + self.arrived[route.source]] += 1;
+                    }
+                    each!(arrival in &*route.arrivals => { self.arrived[arrival.0] = arrival.1 });
+                }
+                Mark::Blocked(transition) => self.blocked[transition] += 1,
                 Mark::Raised(signal) if signal < self.events.len() => self.events[signal] += 1,
-                Mark::Raised(_) | Mark::Blocked(_) => {}
+                Mark::Raised(_) => {}
             }
         });
+        if let Some(configurations) = &mut self.configurations {
+            configurations.follow(routes, marks);
+        }
     }
 
-    pub fn coverage(&self, kit: &Kit) -> Coverage {
-        let table = kit.table;
-        let item = |name: String, hits, line| Item { name, hits, file: table.file, line };
-        let states = (table.states.iter().zip(&self.states).skip(1))
-            .filter(|(def, _)| !matches!(def.kind, StateKind::History(_)))
-            .map(|(def, &hits)| item(def.label.into(), hits, def.line));
-        let transitions = (table.transitions.iter().enumerate())
-            .map(|(index, def)| item(table.describe(index), self.transitions[index], def.line));
-        let mut sent = self.events.clone();
-        let mut cases = Vec::new();
-        for (index, (case, [refused, accepted])) in
-            kit.schema.cases.iter().zip(&self.cases).enumerate()
-        {
-            sent[case.event] += refused + accepted;
-            let line = table.events[case.event].line;
-            cases.extend(case.name.map(|_| item(kit.case_name(index), refused + accepted, line)));
-        }
-        let events =
-            table.events.iter().zip(sent).map(|(def, hits)| item(def.name.into(), hits, def.line));
+    /// Notes what an exhaustive check that ran to its end never entered and never took.
+    // Reached only once an exhaustive check calls it.
+    #[allow(dead_code)]
+    pub fn rule_out(&mut self, states: Vec<usize>, transitions: Vec<usize>) {
+        self.unreachable = Some(Unreachable { states, transitions });
+    }
 
-        let mut requirements: Vec<Item> = Vec::new();
-        let on_states =
-            table.states.iter().zip(&self.states).map(|(s, n)| (s.requirements, n, s.line));
-        let on_transitions = table
-            .transitions
-            .iter()
-            .zip(&self.transitions)
-            .map(|(t, n)| (t.requirements, n, t.line));
-        for (names, &hits, line) in on_states.chain(on_transitions) {
-            for &name in names {
-                match requirements.iter_mut().find(|known| known.name == name) {
-                    Some(known) => known.hits += hits,
-                    None => requirements.push(item(name.into(), hits, line)),
+    pub fn coverage(&self) -> Coverage {
+        let (mut pairs, mut pair) = (Vec::new(), 0);
+        each!(hits in &*self.pairs => {
+            if *hits > 0 {
+                pairs.push((pair, *hits));
+            }
+            pair += 1;
+        });
+        let configurations = self.configurations.as_ref().map(|known| known.entries.clone());
+        let hits = Hits {
+            states: self.states.to_vec(),
+            transitions: self.transitions.to_vec(),
+            blocked: self.blocked.to_vec(),
+            events: self.events.to_vec(),
+            cases: self.cases.to_vec(),
+            pairs,
+            configurations: configurations.unwrap_or_default(),
+            unreachable: self.unreachable.clone(),
+        };
+        Coverage::new(Arc::clone(&self.outline), hits)
+    }
+}
+
+/// Counts the sets of active states. A hash table of the standard library would cost more than the
+/// step itself in an unoptimised build.
+#[derive(Clone)]
+struct Configurations {
+    active: Box<[u64]>,
+    /// As in [`Hits::configurations`].
+    entries: Vec<u64>,
+    /// Open addressing: one more than where an entry starts, or 0. Never more than half full.
+    slots: Box<[usize]>,
+}
+
+impl Configurations {
+    fn new(states: usize) -> Self {
+        let (active, slots) = (vec![0; states.div_ceil(64)], vec![0; 2 * MOST_CONFIGURATIONS]);
+        Self { active: active.into(), entries: Vec::new(), slots: slots.into() }
+    }
+
+    /// A microstep marks its transitions and then its entries, so one ends where the next transition is.
+    fn follow(&mut self, routes: &[Route], marks: &[Mark]) {
+        if let [Mark::Entered(0), ..] = marks {
+            self.active.fill(0);
+        }
+        let mut entered = false;
+        each!(mark in marks => {
+            match *mark {
+                Mark::Entered(state) => {
+                    self.active[state >> 6] |= 1 << (state & 63);
+                    entered = true;
                 }
+                Mark::Took(transition) => {
+                    if entered {
+                        self.count();
+                        entered = false;
+                    }
+                    let (mut state, end) = routes[transition].exits;
+                    while state < end {
+                        self.active[state >> 6] &= !(1 << (state & 63));
+                        state += 1;
+                    }
+                }
+                Mark::Blocked(_) | Mark::Raised(_) => {}
             }
-        }
-        Coverage {
-            states: Dimension(states.collect()),
-            transitions: Dimension(transitions.collect()),
-            events: Dimension(events.collect()),
-            cases: Dimension(cases),
-            requirements: Dimension(requirements),
-            refused: self.cases.iter().map(|[refused, _]| refused).sum(),
+        });
+        if entered {
+            self.count();
         }
     }
-}
 
-/// What a campaign's checked steps reached. Runs made while shrinking are not counted.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Coverage {
-    states: Dimension,
-    transitions: Dimension,
-    events: Dimension,
-    cases: Dimension,
-    requirements: Dimension,
-    refused: u64,
-}
-
-impl Coverage {
-    /// How often each state was entered, even if only in passing.
-    pub fn states(&self) -> &Dimension {
-        &self.states
-    }
-
-    /// How often each transition was taken.
-    pub fn transitions(&self) -> &Dimension {
-        &self.transitions
-    }
-
-    /// How often each event was sent, fed or raised.
-    pub fn events(&self) -> &Dimension {
-        &self.events
-    }
-
-    /// How often each named case was sent, as `Event/case`.
-    pub fn cases(&self) -> &Dimension {
-        &self.cases
-    }
-
-    /// How often something that carries each `#[requirement(..)]` was reached.
-    pub fn requirements(&self) -> &Dimension {
-        &self.requirements
-    }
-
-    /// How many of the events sent were ones that the model refuses.
-    pub fn refused(&self) -> u64 {
-        self.refused
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let dimensions = [
-            ("states", &self.states),
-            ("transitions", &self.transitions),
-            ("events", &self.events),
-            ("cases", &self.cases),
-            ("requirements", &self.requirements),
-        ];
-        for (title, dimension) in dimensions.into_iter().filter(|(_, d)| d.total() > 0) {
-            writeln!(f, "  {title:<13}{}/{}", dimension.covered(), dimension.total())?;
-            for item in dimension.missed() {
-                writeln!(f, "    missed  {}, at {}:{}", item.name, item.file, item.line)?;
+    fn count(&mut self) {
+        let mut hash = 0_u64;
+        each!(word in &*self.active => { hash = (hash ^ *word).wrapping_mul(0x9e37_79b9_7f4a_7c15) });
+        let (entries, words) = (self.entries.as_mut_slice(), self.active.len());
+        let mut slot = (hash >> (64 - (2 * MOST_CONFIGURATIONS).ilog2())) as usize;
+        while self.slots[slot] > 0 {
+            let (bits, mut word) = (self.slots[slot], 0);
+            while word < words && entries[bits + word] == self.active[word] {
+                word += 1;
             }
+            if word == words {
+                entries[bits - 1] += 1;
+                return;
+            }
+            slot = (slot + 1) % (2 * MOST_CONFIGURATIONS);
         }
-        Ok(())
+        if entries.len() < MOST_CONFIGURATIONS * (1 + words) {
+            self.entries.push(1);
+            self.slots[slot] = self.entries.len();
+            self.entries.extend_from_slice(&self.active);
+        }
     }
-}
-
-/// One kind of thing to cover, in the chart's order.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Dimension(Vec<Item>);
-
-impl Dimension {
-    /// Everything, covered or not.
-    pub fn items(&self) -> &[Item] {
-        &self.0
-    }
-
-    /// What was never reached.
-    pub fn missed(&self) -> impl Iterator<Item = &Item> {
-        self.0.iter().filter(|item| item.hits == 0)
-    }
-
-    /// The hits of the item with this name, if there is one.
-    pub fn hits(&self, name: &str) -> Option<u64> {
-        self.0.iter().find(|item| item.name == name).map(|item| item.hits)
-    }
-
-    /// How many items were reached.
-    pub fn covered(&self) -> usize {
-        self.total() - self.missed().count()
-    }
-
-    /// How many items there are.
-    pub fn total(&self) -> usize {
-        self.0.len()
-    }
-
-    /// The share that was reached, from 0 to 1. With nothing to cover it is 1.
-    pub fn ratio(&self) -> f64 {
-        if self.0.is_empty() { 1.0 } else { self.covered() as f64 / self.total() as f64 }
-    }
-}
-
-/// A state, transition, event, case or requirement.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Item {
-    /// As its author wrote it.
-    pub name: String,
-    /// How often it was reached.
-    pub hits: u64,
-    /// The file that declares it.
-    pub file: &'static str,
-    /// The line that declares it.
-    pub line: u32,
 }

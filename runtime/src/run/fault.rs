@@ -24,12 +24,13 @@ pub(crate) struct Fault {
     pub sides: Option<(String, String)>,
     /// Whether it came after the last step had passed.
     pub at_end: bool,
+    pub attachments: Vec<super::Attachment>,
 }
 
 impl Fault {
     pub fn new(blame: Blame, oracle: impl Into<String>, location: Option<String>) -> Self {
-        let oracle = oracle.into();
-        Self { blame, oracle, location, message: String::new(), sides: None, at_end: false }
+        let (oracle, message, attachments) = (oracle.into(), String::new(), Vec::new());
+        Self { blame, oracle, location, message, sides: None, at_end: false, attachments }
     }
 
     pub fn misuse(message: impl Into<String>) -> Self {

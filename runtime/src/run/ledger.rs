@@ -77,22 +77,26 @@ impl Ledger {
         *count += u64::from(std::mem::replace(last, self.runs) != self.runs);
     }
 
-    /// The demands that no run has met, as they were written.
-    pub fn unmet(&self, kit: &Kit) -> Vec<String> {
+    /// Each demand as it was written, and whether a run has met it.
+    pub fn demands(&self, kit: &Kit) -> Vec<(String, bool)> {
         let charts =
             kit.schema.properties.iter().zip(&self.held).filter_map(|(property, &held)| {
-                let demand = match property.kind {
-                    PropertyKind::Sometimes if !held => format!("sometimes {:?}", property.name),
-                    PropertyKind::Reachable(states)
-                        if states.iter().all(|&s| self.tally.states[s] == 0) =>
-                    {
-                        format!("reachable {}", property.name)
-                    }
+                let (demand, met) = match property.kind {
+                    PropertyKind::Sometimes => (format!("sometimes {:?}", property.name), held),
+                    PropertyKind::Reachable(states) => (
+                        format!("reachable {}", property.name),
+                        states.iter().any(|&s| self.tally.states[s] > 0),
+                    ),
                     _ => return None,
                 };
-                Some(format!("{demand}, at {}:{}", kit.table.file, property.line))
+                Some((format!("{demand}, at {}:{}", kit.table.file, property.line), met))
             });
-        let declared = self.declared.iter().filter(|(_, held)| !held);
-        charts.chain(declared.map(|(name, _)| format!("sometimes {name:?}"))).collect()
+        let declared = self.declared.iter();
+        charts.chain(declared.map(|(name, held)| (format!("sometimes {name:?}"), *held))).collect()
+    }
+
+    /// The demands that no run has met.
+    pub fn unmet(&self, kit: &Kit) -> Vec<String> {
+        self.demands(kit).into_iter().filter(|(_, met)| !met).map(|(demand, _)| demand).collect()
     }
 }

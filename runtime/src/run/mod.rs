@@ -1,6 +1,7 @@
 //! Plays one run: hands the body its events, checks the oracles, counts coverage.
 
 mod api;
+mod attachment;
 mod coverage;
 mod fault;
 mod ledger;
@@ -11,9 +12,11 @@ mod runner;
 mod script;
 
 pub use api::Run;
-pub use coverage::{Coverage, Dimension, Item};
+pub use attachment::{Attachment, Bar, attach};
 
+pub(crate) use crate::coverage::Coverage;
 pub(crate) use api::harness;
+pub(crate) use coverage::Tally;
 pub(crate) use fault::{Blame, Fault};
 pub(crate) use ledger::Ledger;
 pub(crate) use panics::catch;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::play::Play;
-use super::{Blame, Fault, Ledger, Replay, Script, Source, catch};
+use super::{Attachment, Blame, Fault, Ledger, Replay, Script, Source, catch};
 use crate::generate::{Kit, Model};
 
 /// The user's body, wrapped so that it takes and gives back the untyped parts of its `Run`.
@@ -90,6 +90,9 @@ impl<'a> Runner<'a> {
             }
             Err(fault) => Some(fault),
         };
+
+        let attachments = Attachment::take();
+        let fault = fault.map(|fault| Fault { attachments, ..fault });
 
         let play = self.play();
         let mut script = std::mem::take(&mut play.script);

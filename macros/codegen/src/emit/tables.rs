@@ -32,6 +32,20 @@ pub(super) fn is_conditional(transition: &Transition) -> bool {
         || matches!(&transition.trigger, Trigger::Events(alternatives) if alternatives.iter().any(|a| a.refutable))
 }
 
+/// Changes when the chart's Rust does, and not when it is only laid out anew.
+fn code_hash(chart: &crate::chart::Chart) -> u64 {
+    let payloads = chart.events.items.iter().flat_map(|event| {
+        event.variant.fields.iter().chain(event.cases.iter().flat_map(|case| &case.fields))
+    });
+    let fields = chart.context.items.iter().chain(payloads);
+    let generators = fields.flat_map(|field| field.generator.iter().chain(&field.initial));
+    let code: String = chart.behaviour().chain(generators).map(|code| format!("{code};")).collect();
+    let bytes = code.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
 impl Emitter<'_> {
     pub(super) fn table(&self, actions: &Actions) -> TokenStream {
         let (chart, layout) = (self.chart, self.layout);
@@ -76,6 +90,7 @@ impl Emitter<'_> {
         let has_deadlines =
             chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
         let import = option(chart.import.as_ref().map(crate::xstate::table));
+        let code = Literal::u64_unsuffixed(code_hash(chart));
         let reads_clock = chart.behaviour().any(|code| calls(code, "now"));
         quote! {
             const TABLE: &'static __cc::Table = &__cc::Table {
@@ -83,6 +98,8 @@ impl Emitter<'_> {
                 id: #id,
                 version: #version,
                 file: ::core::file!(),
+                type_name: ::core::any::type_name::<Self>,
+                code: #code,
                 states: &[#(#states),*],
                 transitions: &[#(#transitions),*],
                 events: &[#(#events),*],

@@ -91,7 +91,8 @@ fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
 impl Test {
     pub(super) fn expand(self, errors: &mut Errors) -> TokenStream {
         let Self { attributes, options, visibility, asyncness, name, run, ty, output, body } = self;
-        let settings = options::parse(options, errors);
+        let mut settings = options::parse(options, errors);
+        let shards = options::shards(&mut settings, errors);
         let is =
             |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.name == name);
         let those = |keep: &dyn Fn(&Attribute) -> bool| {
@@ -135,24 +136,36 @@ impl Test {
             .iter()
             .any(|attribute| is(attribute, &["should_panic"]))
             .then(|| quote!(.save_failures(false)));
-        let (calls, body_name) =
-            (settings.iter().map(|setting| &setting.call), function.to_string());
+        let calls: TokenStream = settings.into_iter().map(|setting| setting.call).collect();
+        let body_name = function.to_string();
+        let test = |name: Ident, shard: TokenStream| {
+            quote! {
+                #on_test
+                #[test]
+                #visibility fn #name() {
+                    #generable
+                    <#ty>::__campaign(::core::concat!(::core::module_path!(), "::", #plain), #body_name)
+                        #unsaved
+                        #shaping
+                        #calls
+                        #shard
+                        .__test(#function);
+                }
+            }
+        };
+        let tests = match shards {
+            None => test(name.clone(), TokenStream::new()),
+            Some(of) => (1..=of)
+                .map(|n| test(format_ident!("{name}_shard_{n}_of_{of}"), quote!(.shard(#n, #of))))
+                .collect(),
+        };
         quote! {
             #on_body
             #[doc(hidden)]
             #[allow(dead_code)]
             #played
 
-            #on_test
-            #[test]
-            #visibility fn #name() {
-                #generable
-                <#ty>::__campaign(::core::concat!(::core::module_path!(), "::", #plain), #body_name)
-                    #unsaved
-                    #shaping
-                    #(#calls)*
-                    .__test(#function);
-            }
+            #tests
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns a test's options into calls on its `Campaign`, so that each option is written once. An unknown
 //! one is left to rustc, which names it and the nearest method.
 
-use proc_macro2::{Delimiter, Ident, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::cursor::Cursor;
@@ -14,12 +14,30 @@ pub(super) struct Setting {
     pub call: TokenStream,
 }
 
-/// `name = value`, `name(arguments)`, or a bare `name` for `true`.
+/// Takes `shards = N` out of the settings. It says how many tests to write, so it is no call.
+pub(super) fn shards(settings: &mut Vec<Setting>, errors: &mut Errors) -> Option<u32> {
+    let setting = settings.remove(settings.iter().position(|setting| setting.name == "shards")?);
+    let value = syn::parse2::<syn::LitInt>(setting.arguments).ok();
+    errors.keep(match value.and_then(|number| number.base10_parse().ok()) {
+        Some(number @ 1..=1_000) => Ok(number),
+        _ => error(setting.name.span(), "`shards` takes a number from 1 to 1000, written out"),
+    })
+}
+
+/// `name = value`, `name(arguments)`, or a bare `name` for `true`. `name(options)` passes a closure
+/// that applies those options in turn.
 pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
     let mut assigned = Vec::new();
-    Cursor::new(options).list(errors, |cursor, _| {
+    Cursor::new(options).list(errors, |cursor, errors| {
         let name = cursor.ident("an option, such as `runs = 1000`")?;
         if let Some(arguments) = cursor.group(Delimiter::Parenthesis) {
+            let mut inside = Cursor::inside(&arguments);
+            if inside.ident("").is_ok() && inside.sees("=") && !inside.sees("==") {
+                let calls = parse(arguments.stream(), errors).into_iter().map(|inner| inner.call);
+                let it = Ident::new("it", Span::mixed_site());
+                let call = quote_spanned!(name.span()=> .#name(|#it| #it #(#calls)*));
+                return Ok(Setting { call, arguments: arguments.stream(), name });
+            }
             let call = quote_spanned!(name.span()=> .#name #arguments);
             return Ok(Setting { call, arguments: arguments.stream(), name });
         }

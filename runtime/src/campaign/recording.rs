@@ -1,0 +1,160 @@
+//! The options that say what a campaign must cover and where its record goes, and that record.
+
+use std::path::PathBuf;
+
+use super::Campaign;
+use super::conclude::Failed;
+use super::conduct::Conductor;
+use super::identity::{Identity, package_root};
+use crate::coverage::Gate;
+use crate::generate::{PropertyKind, mix};
+use crate::machine::{Chart, Table};
+use crate::record::{
+    Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, TraceStep, keep,
+};
+use crate::report::{Account, Report, Stop};
+use crate::run::Coverage;
+
+#[derive(Clone, Default)]
+pub(super) struct Recording {
+    pub gate: Gate,
+    pub keeping: Keeping,
+    pub shard: Option<Shard>,
+}
+
+impl Recording {
+    /// The seed of the search: for each shard a different one, whatever the campaign's.
+    pub fn search_seed(&self, seed: u64) -> u64 {
+        self.shard.map_or(seed, |shard| mix(seed, 0).wrapping_add(mix(0, shard.number.into())))
+    }
+}
+
+impl<C: Chart> Campaign<C> {
+    /// Fails a search that covers less than the [`Gate`] asks, with the list of what it missed:
+    /// `.coverage(|gate| gate.transitions(1.0))`. In a test's options it is written
+    /// `coverage(transitions = 1.0)`.
+    pub fn coverage(self, ask: impl FnOnce(Gate) -> Gate) -> Self {
+        self.with(|options| {
+            options.recording.gate = ask(std::mem::take(&mut options.recording.gate));
+            options.mistakes.extend(options.recording.gate.mistake());
+        })
+    }
+
+    /// Whether the campaign leaves a [record](crate::record). On by default.
+    pub fn record(self, record: bool) -> Self {
+        self.with(|options| {
+            options.recording.keeping = if record { Keeping::InTarget } else { Keeping::Off }
+        })
+    }
+
+    /// Where its record goes, relative to the package. The default is `chartcheck/records` in the target
+    /// folder. `CHARTCHECK_RECORDS` overrides both.
+    pub fn records_dir(self, folder: impl Into<PathBuf>) -> Self {
+        let folder = package_root().join(folder.into());
+        self.with(|options| options.recording.keeping = Keeping::In(folder))
+    }
+
+    /// Makes this part `number`, counting from 1, of a campaign that is split `of` ways. Each part has
+    /// the whole budget, and its own seed or its own share of the paths. The option `shards = N` writes
+    /// a test for each.
+    ///
+    /// Demands and [`coverage`](Self::coverage) are judged on all the parts together: by the last to
+    /// finish if they share a process, and by `cargo chartcheck report` in any case.
+    pub fn shard(self, number: u32, of: u32) -> Self {
+        let sound = (1..=of).contains(&number);
+        self.require(sound, "a `shard` has a number from 1 to the number of shards")
+            .with(|options| options.recording.shard = sound.then_some(Shard { number, of }))
+    }
+}
+
+/// A record that says who covered what.
+pub(super) fn signed(identity: &Identity, table: &Table, coverage: &Coverage) -> Record {
+    let mut record = Record::new(coverage);
+    record.package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+    (record.target, record.name) = (identity.target.clone(), identity.name.clone());
+    (record.chart_type, record.xstate) = ((table.type_name)().into(), table.to_xstate());
+    record
+}
+
+fn recorded(account: &Account) -> RecordedFailure {
+    let rows = account.found.iter().flat_map(|found| &found.rows).cloned();
+    let trace = rows.map(|row| TraceStep {
+        label: row.label,
+        event: row.event,
+        states: row.states,
+        changes: row.changes,
+        active: row.active,
+        took: row.took,
+    });
+    RecordedFailure {
+        cause: match account.found {
+            Some(_) => Cause::Run,
+            None if account.stale => Cause::Stale,
+            None => Cause::Campaign,
+        },
+        report: account.to_string(),
+        trace: trace.collect(),
+        attachments: account
+            .found
+            .iter()
+            .flat_map(|found| found.fault.attachments.clone())
+            .collect(),
+    }
+}
+
+impl Conductor<'_> {
+    /// What a whole search that found no failure has left uncovered.
+    pub fn shortfall(&self) -> Option<String> {
+        let (gate, ledger) = (&self.options.recording.gate, self.runner.books().1);
+        if gate.is_empty() || self.options.recording.shard.is_some() {
+            return None;
+        }
+        let missed = gate.check(&ledger.tally.coverage()).err()?;
+        let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
+        let rerun = self.identity.rerun(&self.variables(runs));
+        Some(format!(
+            "too little was covered in {runs} runs and {steps} steps with seed {seed}.\n{missed}\n\nrerun   {rerun}"
+        ))
+    }
+
+    /// Leaves the campaign's record, and hands its verdict on.
+    pub fn recorded(&self, verdict: Result<Report, Failed>) -> Result<Report, Failed> {
+        let (report, failure) = match &verdict {
+            Ok(report) => (report, None),
+            Err(failed) => (&failed.0.report, Some(&failed.0)),
+        };
+        match keep(&self.options.recording.keeping, || self.record(report, failure)) {
+            Err(problem) if verdict.is_ok() => Err(self.problem(problem)),
+            Err(problem) => verdict.inspect_err(|_| eprintln!("{problem}")),
+            Ok(()) => verdict,
+        }
+    }
+
+    fn record(&self, report: &Report, failure: Option<&Account>) -> Record {
+        let (kit, ledger) = self.runner.books();
+        let limits = self.options.limits.or_default();
+        let mut record = signed(&self.identity, kit.table, report.coverage());
+        (record.shard, record.seed) = (self.options.recording.shard, Some(self.seed));
+        record.budget = Budget {
+            runs: limits.runs,
+            steps: limits.steps,
+            milliseconds: limits.time.map(|time| time.as_millis() as u64),
+        };
+        record.stop = report.stop().to_string();
+        record.searched =
+            !matches!(report.stop(), Stop::Replayed | Stop::Failed | Stop::ExpectedFailure);
+        (record.runs, record.steps) = (report.runs(), report.steps());
+        record.labels = report.labels().clone();
+        let invariants = kit.schema.properties.iter().filter_map(|property| match property.kind {
+            PropertyKind::Always => Some(format!("always {:?}", property.name)),
+            PropertyKind::Never => Some(format!("never {:?}", property.name)),
+            _ => None,
+        });
+        record.invariants = invariants.collect();
+        record.demands =
+            ledger.demands(kit).into_iter().map(|(text, met)| Demand { text, met }).collect();
+        record.gate = self.options.recording.gate.clone();
+        record.failure = failure.map(recorded);
+        record
+    }
+}

@@ -1,0 +1,89 @@
+//! Coverage from a test that drives a model by hand.
+
+use std::ops::Deref;
+use std::panic::Location;
+
+use super::identity::Identity;
+use super::recording::signed;
+use crate::generate::{Live, Model};
+use crate::machine::{Chart, Mark, Step};
+use crate::record::{Keeping, keep};
+use crate::run::{Coverage, Tally};
+
+/// A model that counts what it is sent, and leaves a [record](crate::record) when it is dropped. It
+/// reads like the model itself.
+///
+/// ```
+/// # use chartcheck::prelude::*;
+/// # statechart! { Door { events { Open } state Shut { on Open => Ajar; } state Ajar; } }
+/// let mut door = chartcheck::Tracked::new(Door::new());
+/// door.send(DoorEvent::Open);
+/// assert!(door.is(DoorState::Ajar));
+/// assert_eq!(door.coverage().transitions().ratio(), 1.0);
+/// ```
+pub struct Tracked<C: Chart> {
+    live: Live<C>,
+    tally: Tally,
+    steps: u64,
+    identity: Identity,
+}
+
+impl<C: Chart> Tracked<C> {
+    /// Counts the states that the model is in, and all that it does from here on.
+    #[track_caller]
+    pub fn new(model: C) -> Self {
+        let (mut live, mut tally) = (Live::new(model), Tally::of(C::TABLE, C::SCHEMA));
+        let mut marks = Vec::new();
+        live.start(&mut marks);
+        tally.count(&marks);
+        Self { live, tally, steps: 0, identity: Identity::find(None, Location::caller().file()) }
+    }
+
+    /// As [`Chart::send`]. An event that declares cases counts as none of them.
+    pub fn send(&mut self, event: C::Event) -> Step<C> {
+        let (signal, mut marks) = (C::signal(&event), Vec::new());
+        let accepted = self.live.send(&event, 0, &mut marks);
+        match C::SCHEMA.cases.iter().position(|case| case.event == signal && case.name.is_none()) {
+            Some(case) => self.tally.cases[case][usize::from(accepted)] += 1,
+            None => marks.push(Mark::Raised(signal)),
+        }
+        self.tally.count(&marks);
+        self.steps += 1;
+        self.live.step.clone()
+    }
+
+    /// What it has reached.
+    pub fn coverage(&self) -> Coverage {
+        self.tally.coverage()
+    }
+}
+
+impl<C: Chart> Deref for Tracked<C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.live.model
+    }
+}
+
+impl<C: Chart> std::fmt::Debug for Tracked<C> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.live.model.fmt(f)
+    }
+}
+
+impl<C: Chart> Drop for Tracked<C> {
+    fn drop(&mut self) {
+        // What a failing test reached has not been shown to work.
+        if std::thread::panicking() {
+            return;
+        }
+        let kept = keep(&Keeping::InTarget, || {
+            let mut record = signed(&self.identity, C::TABLE, &self.coverage());
+            (record.runs, record.steps) = (1, self.steps);
+            record.stop = "it was written by hand".into();
+            record
+        });
+        kept.unwrap_or_else(|problem| panic!("{problem}"));
+    }
+}

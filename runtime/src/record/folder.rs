@@ -1,0 +1,108 @@
+//! Where records go, and how one is written.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use super::{Record, judge_shards};
+use crate::generate::mix_text;
+
+/// The folder of records, inside Cargo's target folder.
+pub const FOLDER: &str = "chartcheck/records";
+
+/// What this process has recorded, so that a test's later campaigns add to its first and a rerun
+/// replaces them all.
+static KEPT: Mutex<BTreeMap<PathBuf, Record>> = Mutex::new(BTreeMap::new());
+
+/// Where a test asks for its record to go.
+#[derive(Clone, Default)]
+pub(crate) enum Keeping {
+    #[default]
+    InTarget,
+    In(PathBuf),
+    Off,
+}
+
+/// The target folder that this program was built in, if it is still there.
+fn target_folder() -> Option<PathBuf> {
+    let exe = std::env::current_exe().ok()?;
+    let profile = exe.ancestors().skip(1).take(2).find(|folder| folder.join("deps").is_dir())?;
+    let folder = profile.parent()?;
+    // `--target` puts a folder named for the platform in between.
+    let platform = folder.file_name()?.to_string_lossy().contains('-')
+        && !folder.join(".rustc_info.json").exists();
+    let above = folder.parent().filter(|above| platform && above.join(".rustc_info.json").exists());
+    Some(above.unwrap_or(folder).to_owned())
+}
+
+/// The same for every run of one test, and different for any other.
+fn file_name(record: &Record) -> String {
+    let Record { package, target, name, chart_type, shard, .. } = record;
+    let thread = std::thread::current();
+    let shard = shard.map(|shard| (shard.number, shard.of));
+    let hash =
+        mix_text(&format!("{:?}", (package, target, name, thread.name(), chart_type, shard)));
+    let plain = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+    format!("{}-{hash:016x}.json", plain.take(80).collect::<String>())
+}
+
+/// Writes the file whole or not at all.
+fn write(folder: &Path, path: &Path, record: &Record) -> io::Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
+    std::fs::write(&unfinished, record.to_json())?;
+    std::fs::rename(&unfinished, path)
+}
+
+/// The verdict on a campaign whose shards have all searched in this process.
+fn judge_if_whole(kept: &BTreeMap<PathBuf, Record>, last: &Record) -> Result<(), String> {
+    let Some(shard) = last.shard.filter(|_| last.searched) else { return Ok(()) };
+    let sibling = |other: &&Record| {
+        (&other.name, &other.chart_type, other.searched) == (&last.name, &last.chart_type, true)
+            && other.shard.is_some_and(|other| other.of == shard.of)
+    };
+    let shards: Vec<_> = kept.values().filter(sibling).collect();
+    let numbers = shards.iter().filter_map(|record| record.shard);
+    let whole = numbers.collect::<std::collections::BTreeSet<_>>().len() == shard.of as usize;
+    if whole { judge_shards(&shards) } else { Ok(()) }
+}
+
+/// Leaves a record. An error fails the test: a folder that was asked for cannot be written, or this was
+/// the last shard of a campaign that left a demand unmet.
+pub(crate) fn keep(keeping: &Keeping, record: impl FnOnce() -> Record) -> Result<(), String> {
+    let keeping = match std::env::var_os("CHARTCHECK_RECORDS").filter(|value| !value.is_empty()) {
+        _ if matches!(keeping, Keeping::Off) => Keeping::Off,
+        Some(off) if off.eq_ignore_ascii_case("off") => Keeping::Off,
+        Some(folder) => Keeping::In(folder.into()),
+        None => keeping.clone(),
+    };
+    let folder = match &keeping {
+        Keeping::Off => None,
+        Keeping::In(folder) => Some(folder.clone()),
+        Keeping::InTarget => target_folder().map(|target| target.join(FOLDER)),
+    };
+    let mut record = record();
+    if folder.is_none() && record.shard.is_none() {
+        return Ok(());
+    }
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    record.written = now.as_millis() as u64;
+    let path = folder.clone().unwrap_or_default().join(file_name(&record));
+
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    match kept.get_mut(&path) {
+        Some(earlier) => earlier.absorb(record),
+        None => _ = kept.insert(path.clone(), record),
+    }
+    let record = &kept[&path];
+    if let Some(Err(error)) = folder.map(|folder| write(&folder, &path, record)) {
+        let problem = format!("cannot write the record {}: {error}", path.display());
+        match keeping {
+            Keeping::In(_) => return Err(problem),
+            _ => eprintln!("warning: {problem}"),
+        }
+    }
+    judge_if_whole(&kept, record)
+}

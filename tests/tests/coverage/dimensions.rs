@@ -1,0 +1,134 @@
+//! What is counted.
+
+use std::collections::BTreeMap;
+
+use chartcheck::prelude::*;
+use chartcheck::{Class, Coverage, Dimension, Tracked};
+
+use crate::charts::*;
+
+fn lift(events: &[LiftEvent]) -> Coverage {
+    quiet().replay(Lift::new(), events.to_vec(), agree).unwrap().coverage().clone()
+}
+
+fn hit(dimension: &Dimension) -> Vec<(&str, u64)> {
+    dimension.of_class(Class::Covered).map(|item| (&*item.name, item.hits)).collect()
+}
+
+#[test]
+fn a_state_that_is_only_passed_through_is_covered() {
+    let coverage = lift(&[LiftEvent::Go]);
+    assert_eq!(hit(coverage.states()), [("Open", 1), ("Closing", 1), ("Moving", 1)]);
+    let stuck = coverage.states().get("Stuck").unwrap();
+    assert_eq!(stuck.class, Class::Missed);
+    let source = include_str!("charts.rs").lines().nth(stuck.line as usize - 1);
+    assert_eq!(
+        (source.unwrap().trim(), &*stuck.file),
+        ("state Stuck;", "tests/tests/coverage/charts.rs")
+    );
+}
+
+#[test]
+fn both_outcomes_of_a_guard_and_refusals_are_counted() {
+    let coverage = lift(&[const { LiftEvent::Board }; 3]);
+    let board = "Open: on Board if ctx.load < 2";
+    let (yes, no) = (format!("{board} (true)"), format!("{board} (false)"));
+    assert_eq!(hit(coverage.guards()), [(&*yes, 2), (&*no, 1)]);
+    assert_eq!(coverage.guards().total(), 4);
+    assert_eq!(hit(coverage.refusals()), [("Board", 1)]);
+    assert_eq!(coverage.refusals().get("Go").unwrap().class, Class::Unknown);
+}
+
+#[test]
+fn a_pair_is_a_way_into_a_state_and_a_way_on() {
+    use LiftEvent::*;
+    let coverage = lift(&[Board, Go, Stop, Go]);
+    assert_eq!(
+        hit(coverage.pairs()),
+        [
+            ("Open: on Board if ctx.load < 2; then Open: on Go => Closing", 1),
+            ("Moving: on Stop => Open; then Open: on Go => Closing", 1),
+            ("Open: on Go => Closing; then Closing: auto => Moving", 2),
+            ("Closing: auto => Moving; then Moving: on Stop => Open", 1),
+        ]
+    );
+    assert_eq!(coverage.pairs().total(), 2 * 3 + 1 + 1);
+}
+
+#[test]
+fn a_pair_never_spans_two_runs() {
+    let report = quiet::<Lift>().steps(1).runs(50).check(agree).unwrap();
+    let pairs = hit(report.coverage().pairs());
+    assert!(pairs.iter().all(|(name, _)| name.contains("then Closing: auto")), "{pairs:?}");
+}
+
+#[test]
+fn a_requirement_lists_its_carriers() {
+    let coverage = lift(&[LiftEvent::Go]);
+    let [met, unmet] = coverage.requirements().items() else { panic!() };
+    let carriers: Vec<_> = met.carriers.iter().map(|carrier| &*carrier.name).collect();
+    assert_eq!((met.hits, carriers), (2, vec!["Moving", "Open: on Go => Closing"]));
+    assert_eq!((&*unmet.name, unmet.class), ("SAFE-2", Class::Missed));
+}
+
+#[test]
+fn configurations_are_counted_on_every_microstep_and_through_history() {
+    use PlayerEvent::*;
+    let report = quiet().replay(Player::new(), [Mute, Play, Eject, Load], agree).unwrap();
+    let configurations = report.coverage().configurations();
+    assert_eq!(
+        hit(configurations),
+        [
+            ("Paused + Loud", 1),
+            ("Paused + Muted", 1),
+            ("Starting + Muted", 1),
+            ("Playing + Muted", 2),
+            ("Empty", 1)
+        ]
+    );
+    assert_eq!((configurations.total(), configurations.of_class(Class::Unknown).count()), (7, 2));
+}
+
+statechart! {
+    Switches {
+        events { Flip(usize in 0..13) }
+        parallel All {
+            state Switch[s in 0..13] {
+                state Off { on Flip(which) if which == s => On; }
+                state On { on Flip(which) if which == s => Off; }
+            }
+        }
+    }
+}
+
+#[test]
+fn configurations_agree_with_what_the_body_saw_and_the_rest_are_only_numbered() {
+    let mut seen = BTreeMap::new();
+    let report = quiet::<Switches>().step_budget(600).check(|run| {
+        loop {
+            *seen.entry(format!("{:?}", run.model().states())).or_insert(0) += 1;
+            if run.next().is_none() {
+                break;
+            }
+        }
+    });
+    let report = report.unwrap();
+    let configurations = report.coverage().configurations();
+    let mut counted: Vec<_> = hit(configurations).into_iter().map(|(_, hits)| hits).collect();
+    let mut seen: Vec<u64> = seen.into_values().collect();
+    counted.sort_unstable();
+    seen.sort_unstable();
+    assert_eq!(counted, seen);
+    assert_eq!(configurations.total(), 1 << 13);
+    assert!(configurations.unlisted() > 5_000);
+}
+
+#[test]
+fn a_model_driven_by_hand_counts_as_a_replay_does() {
+    use LiftEvent::*;
+    let events = [Board, Stop, Go, Stop, Board];
+    let mut model = Tracked::new(Lift::new());
+    let accepted: Vec<_> = events.iter().map(|event| model.send(event.clone()).accepted).collect();
+    assert_eq!(accepted, [true, false, true, true, true]);
+    assert_eq!((model.ctx.load, model.coverage()), (1, lift(&events)));
+}

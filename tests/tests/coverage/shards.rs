@@ -1,0 +1,70 @@
+//! One campaign as several tests.
+
+use std::collections::BTreeSet;
+
+use chartcheck::prelude::*;
+use chartcheck::record::judge_shards;
+use chartcheck_tests::assert_says;
+use tempfile::TempDir;
+
+use crate::charts::*;
+
+#[model_test(shards = 2, runs = 30, seed = 1, coverage(transitions = 1.0))]
+fn an_option_writes_a_test_for_each(run: &mut Run<Player>) {
+    agree(run);
+}
+
+const _: [fn(); 2] =
+    [an_option_writes_a_test_for_each_shard_1_of_2, an_option_writes_a_test_for_each_shard_2_of_2];
+
+#[test]
+fn shards_of_one_seed_make_different_runs_and_each_can_be_repeated() {
+    let sent = |number| {
+        let mut sent = String::new();
+        let campaign = quiet::<Player>().step_budget(60).shard(number, 9);
+        let body = |run: &mut Run<Player>| {
+            while let Some(event) = run.next() {
+                sent += &format!("{event:?}");
+            }
+        };
+        assert_eq!(campaign.check(body).unwrap().seed(), 1);
+        sent
+    };
+    assert_eq!((1..=8).map(sent).collect::<BTreeSet<_>>().len(), 8);
+    assert_eq!(sent(3), sent(3));
+}
+
+#[test]
+fn a_demand_is_met_by_any_shard() {
+    let folder = TempDir::new().unwrap();
+    for number in 1..=3 {
+        let campaign = quiet::<Lift>().name("any").runs(2).shard(number, 3);
+        let body = |run: &mut Run<Lift>| {
+            run.sometimes("the second shard", number == 2);
+            agree(run);
+        };
+        campaign.records_dir(folder.path()).check(body).unwrap();
+    }
+    judge_shards(&records(folder.path()).iter().collect::<Vec<_>>()).unwrap();
+}
+
+#[test]
+fn what_no_shard_met_fails_the_last_and_is_not_judged_before() {
+    let folder = TempDir::new().unwrap();
+    let shard = |number| {
+        let campaign = quiet::<Lift>().name("none").runs(20).shard(number, 2);
+        campaign.coverage(|gate| gate.states(1.0)).records_dir(folder.path()).check(|run| {
+            run.sometimes("pigs fly", false);
+            agree(run);
+        })
+    };
+    shard(2).unwrap();
+    let early = judge_shards(&[&records(folder.path())[0]]).unwrap_err();
+    assert_says(&early, &["cannot be judged", "only 1 of its 2 shards"]);
+    assert_says(&shard(1).unwrap_err(), &["never met: sometimes \"pigs fly\"", "missed  Stuck"]);
+}
+
+#[test]
+fn a_shard_outside_its_range_is_refused() {
+    assert_says(&quiet::<Lift>().shard(0, 2).check(agree).unwrap_err(), &["from 1 to"]);
+}
