@@ -1,7 +1,7 @@
 //! Which new values are worth trying: ends of ranges, small numbers, the chart's own constants,
 //! what the run has used before, and times near a deadline.
 
-use super::{Choice, Draw, How, Kit};
+use super::{Choice, Draw, How, Kit, Rng, mix};
 
 /// How fresh values are drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -9,6 +9,17 @@ pub(crate) enum Bias {
     /// Every value of a range or `pick` is as likely as another.
     Even,
     Pointed,
+}
+
+/// A few favourite values for each field. Bugs often need one key, or one value, to come up again.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Palette {
+    /// Decides what the values are.
+    pub seed: u64,
+    /// Decides how many of them each field uses.
+    pub breadth: u64,
+    /// How many draws in a hundred use it.
+    pub percent: usize,
 }
 
 const NANOS_PER_MILLI: u128 = 1_000_000;
@@ -53,37 +64,54 @@ impl<'a> Draw<'a> {
         if self.kit.rng.chance(75) { found } else { None }
     }
 
+    /// Calls `draw`, at times with the randomness that gives one of the field's favourite values.
+    #[inline]
+    fn favouring<T>(&mut self, draw: impl FnOnce(&mut Self) -> T) -> T {
+        let Palette { seed, breadth, percent } = self.kit.palette;
+        let kin = match self.field() {
+            Some(field) if percent > 0 && self.kit.rng.chance(percent) => field.kin as u64,
+            _ => return draw(self),
+        };
+        let colour = self.kit.rng.below(1 + mix(breadth, kin) as usize % 3) as u64;
+        let rng = std::mem::replace(&mut self.kit.rng, Rng::new(mix(mix(seed, kin), colour)));
+        let value = draw(self);
+        self.kit.rng = rng;
+        value
+    }
+
     pub(super) fn fresh_seed(&mut self) -> u64 {
-        self.kit.rng.next()
+        self.favouring(|draw| draw.kit.rng.next())
     }
 
     pub(super) fn fresh_index(&mut self, len: usize) -> usize {
-        let rng = &mut self.kit.rng;
-        if len <= 4 || matches!(self.kit.bias, Bias::Even) {
-            return rng.below(len);
+        if let Bias::Even = self.kit.bias {
+            return self.kit.rng.below(len);
         }
-        match rng.below(10) {
-            0 => 0,
-            1 => len - 1,
-            _ => rng.below(len),
-        }
+        self.favouring(|draw| match draw.kit.rng.below(10) {
+            0 if len > 4 => 0,
+            1 if len > 4 => len - 1,
+            _ => draw.kit.rng.below(len),
+        })
     }
 
     pub(super) fn fresh_int(&mut self, lo: i128, hi: i128) -> i128 {
-        if let Bias::Pointed = self.kit.bias
-            && let Some(value) = self.pointed_int(lo, hi)
+        if let Bias::Even = self.kit.bias {
+            return self.kit.rng.between(lo, hi);
+        }
+        if let Some(&Choice::Int { value, .. }) = self.echo()
+            && let Some(value) = self.near(value, 15)
             && lo <= value
             && value <= hi
         {
             return value;
         }
-        self.kit.rng.between(lo, hi)
+        self.favouring(|draw| match draw.pointed_int(lo, hi) {
+            Some(value) if lo <= value && value <= hi => value,
+            _ => draw.kit.rng.between(lo, hi),
+        })
     }
 
     fn pointed_int(&mut self, lo: i128, hi: i128) -> Option<i128> {
-        if let Some(&Choice::Int { value, .. }) = self.echo() {
-            return self.near(value, 15);
-        }
         let wide = hi.abs_diff(lo) > 16;
         match self.kit.rng.below(if wide { 10 } else { 24 }) {
             0 => self.near(lo, 25),

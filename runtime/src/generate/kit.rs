@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::rc::Rc;
 
+use super::bias::Palette;
 use super::{
     Bias, Choice, Datum, Draw, Field, How, Kept, Live, Model, Move, MoveData, Rejection, Repair,
     Rng, Schema, strategy,
@@ -51,6 +52,7 @@ pub(crate) struct Kit {
     pub start: Start,
     pub rng: Rng,
     pub bias: Bias,
+    pub palette: Palette,
     /// The number of the next fresh handle.
     pub handles: u32,
     /// The case being drawn and its age. It stays set if the chart's code panics.
@@ -106,6 +108,7 @@ impl Kit {
             start,
             rng: Rng::new(seed),
             bias: Bias::Pointed,
+            palette: Palette::default(),
             handles: 0,
             drawing: None,
             asking: None,
@@ -187,10 +190,16 @@ impl Kit {
 
     /// Whether the model would accept a move that has been drawn.
     pub fn accepts(&mut self, model: &dyn Model, drawn: &Move) -> bool {
+        self.trying(drawn, || model.can(drawn.event(), drawn.age))
+    }
+
+    /// Runs the chart's code for a move, which [`Self::interrupted`] names if that code panics.
+    #[inline]
+    pub fn trying<T>(&mut self, drawn: &Move, work: impl FnOnce() -> T) -> T {
         self.asking = Some(Rc::clone(drawn));
-        let accepted = model.can(drawn.event(), drawn.age);
+        let result = work();
         self.asking = None;
-        accepted
+        result
     }
 
     /// Draws a move again, and checks that it may be sent: a refused one only if `refusals` is set.

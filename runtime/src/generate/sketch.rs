@@ -3,13 +3,16 @@
 //! It is a `Hasher` that records what each field writes. Lengths and enum variants give a field's
 //! *shape*; small numbers add *detail*; wide numbers and text are left out of both.
 
+use std::fmt::Write;
 use std::hash::Hasher;
 
-use super::{Model, mix};
-use crate::machine::View;
+use super::{Model, Move, canonical, mix, mix_text};
+use crate::machine::{Mark, View};
 
 /// Collections longer than this are known by their length alone.
 const LARGEST: usize = 32;
+/// A context whose `Debug` text is longer than this costs too much to copy freely.
+const CHEAP_TO_COPY: usize = 4_000;
 /// Numbers from here on are known by their magnitude alone.
 const SMALL: u64 = 20;
 
@@ -47,6 +50,24 @@ pub(crate) fn place(view: View<'_>) -> u64 {
     let mut hash = 0;
     each!(word in view.active => { hash = mix(hash, *word) });
     hash
+}
+
+/// Hashes what a step did, leaving out its values.
+pub(crate) fn act(case: usize, marks: &[Mark]) -> u64 {
+    let mut hash = case as u64;
+    each!(mark in marks => {
+        if let Mark::Took(transition) = mark {
+            hash = mix(hash, *transition as u64);
+        }
+    });
+    hash
+}
+
+/// Hashes what a move would do: its transitions, its reply and its effects.
+pub(crate) fn behaviour(model: &dyn Model, sent: &Move) -> u64 {
+    let (mut model, mut marks) = (model.fork(), Vec::new());
+    model.send(sent.event(), sent.age, &mut marks);
+    mix(act(sent.case, &marks), mix_text(&canonical(&model.outputs())))
 }
 
 impl Sketch {
@@ -125,4 +146,19 @@ impl Hasher for Sketch {
         self.field.exact = mix(self.field.exact, variant as u64);
         self.field.shape = mix(self.field.shape, magnitude(variant as u64));
     }
+}
+
+struct Meter(usize);
+
+impl Write for Meter {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0 = self.0.checked_sub(text.len()).ok_or(std::fmt::Error)?;
+        Ok(())
+    }
+}
+
+pub(crate) fn is_cheap_to_copy(model: &dyn Model) -> bool {
+    let (mut meter, mut cheap) = (Meter(CHEAP_TO_COPY), true);
+    model.context_fields(&mut |field| cheap = cheap && write!(meter, "{field:?}").is_ok());
+    cheap
 }

@@ -6,6 +6,7 @@
 
 mod compass;
 mod custom;
+mod edges;
 mod novelty;
 mod planner;
 mod searcher;

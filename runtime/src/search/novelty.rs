@@ -9,6 +9,26 @@ use crate::machine::Mark;
 
 const SLOTS: usize = 1 << 16;
 
+/// A kind of feature: a number that keeps it apart from the others, and what a new one is worth.
+/// The kinds that have few features weigh more, so that they are used up first.
+type Kind = (u64, f32);
+
+const TRANSITION: Kind = (0, 3.0);
+/// An *act* is an event with the transitions it took, the guards it failed and the states it entered.
+const ACT: Kind = (1, 2.0);
+const ACT_IN_STATES: Kind = (2, 2.0);
+/// Shared out among the fields.
+const ACT_WITH_FIELD: Kind = (3, 3.0);
+const ACT_BETWEEN_MODELS: Kind = (4, 2.0);
+const ACT_WITH_VALUES: Kind = (5, 1.0);
+const FIELD_SHAPE: Kind = (6, 3.0);
+const EDGE: Kind = (7, 5.0);
+const CANCELLED_DEADLINE: Kind = (8, 3.0);
+const SEQUENCE: Kind = (9, 1.0);
+/// A sequence, and which of its values are equal.
+const SEQUENCE_ALIKE: Kind = (10, 1.0);
+const LAP: Kind = (11, 1.0);
+
 /// What the features of a step need to know of the steps before it.
 #[derive(Clone, Default)]
 pub(super) struct Trail {
@@ -18,6 +38,11 @@ pub(super) struct Trail {
     recent: [u64; 3],
     /// How the fields of those steps related to the fields before them.
     likeness: [u64; 2],
+    /// When the next timer is due.
+    deadline: Option<u128>,
+    /// The deadline of the last timer to be cancelled, while it lies ahead, and the step that did it.
+    /// The system may not have cancelled its own.
+    ghost: Option<(u128, u64)>,
 }
 
 pub(super) struct Novelty {
@@ -36,6 +61,8 @@ pub(super) struct Taken<'a> {
     /// The moves before it.
     pub past: &'a [Move],
     pub laps: Laps,
+    /// If one of its numbers is at an edge of the model's behaviour, a hash of that edge.
+    pub edge: Option<u64>,
 }
 
 impl Novelty {
@@ -65,65 +92,119 @@ impl Novelty {
     }
 
     #[inline]
-    fn see(&mut self, kind: u64, feature: u64) -> f32 {
+    fn see(&mut self, (kind, weight): Kind, feature: u64) -> f32 {
         let slot = mix(feature, kind) as usize % SLOTS;
         let count = self.counts[slot];
         if count < u8::MAX {
             self.counts[slot] = count + 1;
             self.counted.push(slot as u16);
         }
-        self.worth[count as usize]
+        weight * self.worth[count as usize]
     }
 
     /// Reads the model into the trail.
     pub fn locate(&mut self, trail: &mut Trail, model: &dyn Model) {
         trail.model = self.sketch.read(model);
+        let view = model.view();
+        trail.deadline = match view.until_next_timer() {
+            Some(left) => Some(view.core.now + left),
+            None => None,
+        };
         trail.shapes.clear();
         each!(field in self.sketch.fields.as_slice() => { trail.shapes.push(field.shape) });
     }
 
     pub fn score(&mut self, kit: &Kit, trail: &mut Trail, step: &Taken<'_>) -> f32 {
-        let mut score = 0.0;
-        let mut act = step.sent.case as u64;
+        let (mut score, mut act) = (0.0, mix(step.sent.case as u64, (step.sent.age > 0) as u64));
         each!(mark in step.marks => {
             match *mark {
                 Mark::Took(transition) => {
                     act = mix(act, transition as u64);
-                    score += 3.0 * self.see(0, transition as u64);
+                    score += self.see(TRANSITION, transition as u64);
                 }
                 Mark::Blocked(transition) => act = mix(act, !(transition as u64)),
-                Mark::Entered(_) | Mark::Raised(_) => {}
+                Mark::Entered(state) => act = mix(act, state as u64),
+                _ => {}
             }
         });
-        act = mix(act, (step.sent.age > 0) as u64);
+        score += self.see(ACT, act) + self.see(ACT_IN_STATES, mix(act, trail.model.place));
+        score += self.see_fields(ACT_WITH_FIELD, trail, act) / trail.shapes.len().max(1) as f32;
+        if let Some(edge) = step.edge {
+            score += self.see(EDGE, edge);
+        }
 
-        let (mut index, fields) = (0, trail.shapes.len() as f32);
-        each!(shape in trail.shapes.as_slice() => {
-            score += self.see(mix(index, 1), mix(*shape, act)) / fields;
-            index += 1;
-        });
-        let (from, exact) = (trail.model.shape, trail.model.exact);
+        let (before, deadline) = (trail.model, trail.deadline);
         self.locate(trail, step.model);
-        let changed = trail.model.exact != exact;
-        act = mix(act, changed as u64 + (trail.model.shape != from) as u64);
-        score += self.see(2, mix(mix(from, act), trail.model.shape));
+        let now = step.model.view().core.now;
+        score +=
+            self.see_fields(FIELD_SHAPE, trail, 0) + self.see_ghost(trail, (deadline, now), act);
+        let changed = trail.model.exact != before.exact;
+        let on_the_brink = matches!(trail.deadline, Some(due) if due - now <= 1_000_000);
+        act = mix(
+            act,
+            changed as u64 + (trail.model.shape != before.shape) as u64 + 4 * on_the_brink as u64,
+        );
+        score += self.see(ACT_BETWEEN_MODELS, mix(mix(before.shape, act), trail.model.shape));
 
         let (class, likeness) = classify(kit, step);
-        score += self.see(3, mix(act, class));
         let pair = mix(trail.recent[0], act);
         let triple = mix(pair, trail.recent[1]);
-        score += self.see(4, pair) + self.see(5, triple);
+        score += self.see(ACT_WITH_VALUES, mix(act, class))
+            + self.see(SEQUENCE, pair)
+            + self.see(SEQUENCE, triple);
         if likeness != 0 {
-            score += self.see(6, mix(pair, likeness));
-            score += 0.5 * self.see(7, mix(triple, mix(likeness, trail.likeness[0])));
-        }
-        if step.laps.made > 0 && changed {
-            let lap = (step.laps.made / step.laps.period) as u64;
-            score += self.see(8, mix(mix(act, step.laps.period as u64), lap));
+            let both = mix(likeness, trail.likeness[0]);
+            score += self.see(SEQUENCE_ALIKE, mix(pair, likeness))
+                + self.see(SEQUENCE_ALIKE, mix(triple, both)) / 2.0;
+            if !changed {
+                // Reading back is what shows the harm that a longer sequence has done.
+                score += self.see(
+                    SEQUENCE_ALIKE,
+                    mix(mix(triple, trail.recent[2]), mix(both, trail.likeness[1])),
+                );
+            }
         }
         if changed {
+            if step.laps.made > 0 {
+                let lap = step.laps.made / step.laps.period;
+                score += self.see(LAP, mix(mix(act, step.laps.period as u64), lap as u64));
+            }
             trail.recent = [act, trail.recent[0], trail.recent[1]];
             trail.likeness = [likeness, trail.likeness[0]];
+        }
+        score
+    }
+
+    fn see_fields(&mut self, kind: Kind, trail: &Trail, mut with: u64) -> f32 {
+        let mut score = 0.0;
+        each!(shape in trail.shapes.as_slice() => {
+            with = mix(with, 1);
+            score += self.see(kind, mix(with, *shape));
+        });
+        score
+    }
+
+    /// Scores passing the deadline of a cancelled timer. `deadline` was the next before this step.
+    fn see_ghost(
+        &mut self,
+        trail: &mut Trail,
+        (deadline, now): (Option<u128>, u128),
+        act: u64,
+    ) -> f32 {
+        let mut score = 0.0;
+        if let Some((due, cause)) = trail.ghost
+            && due <= now
+        {
+            // One of the model's own timers may hide it by firing too.
+            let quiet = trail.deadline == deadline;
+            score = self.see(CANCELLED_DEADLINE, mix(mix(cause, trail.model.place), quiet as u64));
+            trail.ghost = None;
+        }
+        if let Some(due) = deadline
+            && due > now
+            && !matches!(trail.deadline, Some(next) if next <= due)
+        {
+            trail.ghost = Some((due, act));
         }
         score
     }

@@ -1,8 +1,7 @@
 //! Tries segments on copies of the model, and keeps the one that shows the most for its length.
 
-use std::fmt::Write;
-
 use super::compass::Compass;
+use super::edges::Edges;
 use super::novelty::{Novelty, Taken, Trail};
 use super::walker::{Laps, Walker};
 use crate::generate::{Kit, Model, Move, place};
@@ -10,15 +9,14 @@ use crate::machine::Mark;
 use crate::run::{Progress, catch};
 
 /// The usual length of a segment. A route or laps may run on past it.
-const SEGMENT: usize = 12;
+pub(super) const SEGMENT: usize = 12;
 /// The most steps that a route or laps may add.
 const LONGEST: usize = 100;
-/// A context whose `Debug` text is longer than this costs too much to copy for each segment.
-const CHEAP_TO_COPY: usize = 4_000;
 
 pub(super) struct Planner {
     novelty: Novelty,
     compass: Compass,
+    edges: Edges,
     trail: Trail,
     marks: Vec<Mark>,
     /// How often the search has taken each transition. Coverage also counts saved failures, which
@@ -37,26 +35,18 @@ struct Plan {
     handles: u32,
 }
 
-struct Meter(usize);
-
-impl Write for Meter {
-    fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        self.0 = self.0.checked_sub(text.len()).ok_or(std::fmt::Error)?;
-        Ok(())
-    }
-}
-
-pub(super) fn is_cheap_to_copy(model: &dyn Model) -> bool {
-    let (mut meter, mut cheap) = (Meter(CHEAP_TO_COPY), true);
-    model.context_fields(&mut |field| cheap = cheap && write!(meter, "{field:?}").is_ok());
-    cheap
-}
-
 impl Planner {
     pub fn new(kit: &Kit) -> Self {
         let (novelty, compass) = (Novelty::new(), Compass::new(kit));
         let hits = vec![0; kit.table.transitions.len()].into();
-        Self { novelty, compass, trail: Trail::default(), marks: Vec::new(), hits }
+        Self {
+            novelty,
+            compass,
+            edges: Edges::new(kit),
+            trail: Trail::default(),
+            marks: Vec::new(),
+            hits,
+        }
     }
 
     /// Counts what a played step did.
@@ -95,7 +85,7 @@ impl Planner {
                 walker.past.extend(kit.interrupted());
                 best = Plan { moves: walker.past[played..].to_vec(), handles: kit.handles, ..best };
             }
-            spent += walker.past.len() - played;
+            spent += walker.past.len() - played + std::mem::take(&mut self.edges.spent);
             walker.rewind(played);
             self.novelty.forget();
             self.novelty.counted.clear();
@@ -158,6 +148,7 @@ impl Planner {
             let steered = goal.and_then(|goal| self.steer(kit, walker, &*model, goal));
             left -= (steered.is_none() && walker.laps.left == 0) as usize;
             let Some(sent) = steered.or_else(|| walker.choose(kit, &*model, here)) else { break };
+            let (sent, edge) = self.edges.sharpen(kit, &*model, sent, walker.refusals);
             walker.record(here, sent);
             let (sent, past) = walker.past.split_last().expect("a move was just recorded");
             self.marks.clear();
@@ -166,14 +157,14 @@ impl Planner {
             let score = self.novelty.score(
                 kit,
                 &mut trail,
-                &Taken { model, sent, marks, past, laps: walker.laps },
+                &Taken { model, sent, marks, past, laps: walker.laps, edge },
             );
             total += score;
             if goal.is_some_and(|goal| marks.contains(&Mark::Took(goal))) {
                 goal = None;
             }
             // Ending the run forfeits whatever depth it has gained.
-            let worth = total / (len + if model.view().core.done { 4 } else { 2 }) as f32;
+            let worth = total / (len + if model.view().core.done { 5 } else { 3 }) as f32;
             if worth > best.worth {
                 (best.worth, best.laps, best.handles) = (worth, walker.laps, kit.handles);
                 best.trail.clone_from(&trail);

@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::planner::{Planner, is_cheap_to_copy};
+use super::planner::{Planner, SEGMENT};
 use super::walker::{Laps, Walker};
 use super::{Search, Written};
-use crate::generate::{Bias, Choice, How, Kit, Model, Move, Repair, Value, place};
+use crate::generate::{
+    Bias, Choice, How, Kit, Model, Move, Repair, Value, is_cheap_to_copy, place,
+};
 use crate::machine::Mark;
 use crate::run::{Played, Progress, Replay, Script, Source};
 
@@ -18,6 +20,8 @@ const PATIENCE: usize = 24;
 const AFTER_DONE: usize = 3;
 /// How many times the inputs are drawn before they are taken to be impossible.
 const STARTS: usize = 200;
+/// How many model steps planning may spend before it has earned them.
+const OVERDRAFT: f64 = 200.0;
 
 /// The options that bear on the search.
 #[derive(Clone)]
@@ -79,7 +83,7 @@ impl Searcher {
             fixed: 0,
             runs: 0,
             steps: 0,
-            credit: 0.0,
+            credit: 100.0,
             length: 0,
             idle: 0,
             best: None,
@@ -91,7 +95,7 @@ impl Searcher {
         match (self.steering.steps, self.runs) {
             (Some(longest), runs) if runs % 2 == 0 => longest,
             (Some(longest), _) => longest.min(8 + kit.rng.below(longest)),
-            (None, runs @ 0..4) => 40 << runs,
+            (None, runs @ 0..4) => 60 << runs,
             (None, runs) if runs % 8 == 0 => LONGEST_RUN,
             (None, _) => 10 + kit.rng.skewed(400),
         }
@@ -145,15 +149,15 @@ impl Searcher {
     /// Looking ahead pays most while little has been seen, so what each step earns for it dwindles.
     fn earn(&mut self) {
         self.steps += 1;
-        self.credit += 10_000.0 / (200 + self.steps) as f64;
+        self.credit += 1.0 + 15_000.0 / (500 + self.steps) as f64;
     }
 
     /// Decides how the next moves are made.
     fn prepare(&mut self, kit: &mut Kit, run: &Progress<'_>, room: usize) {
         let swarm = self.swarm();
         if let Some(planner) = &mut self.planner {
-            if self.credit >= 0.0 && is_cheap_to_copy(run.model) {
-                let tries = if self.steps < 1_000 { 16 } else { 8 };
+            if self.credit >= -OVERDRAFT && is_cheap_to_copy(run.model) {
+                let tries = (self.credit as usize / SEGMENT).clamp(4, 16);
                 let (moves, spent) = planner.plan(kit, &mut self.walker, run, (tries, room, swarm));
                 self.credit -= spent as f64;
                 self.plan = moves.into();
@@ -162,7 +166,7 @@ impl Searcher {
                 }
             }
             planner.lose_trail();
-            self.credit = self.credit.min(-100.0);
+            self.credit = self.credit.min(-1.5 * OVERDRAFT);
         }
         self.walker.restyle(kit, swarm);
         self.stroll = 8 + kit.rng.skewed(128);
@@ -208,6 +212,7 @@ impl Source for Searcher {
     fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
         self.length = self.run_length(kit);
         self.runs += 1;
+        kit.palette.seed = kit.rng.next();
         (self.stroll, self.idle, self.fixed, self.opening) = (0, 0, 0, Opening::None);
         self.plan.clear();
         self.walker.rewind(0);

@@ -38,7 +38,7 @@ pub(super) struct Laps {
 
 pub(super) struct Walker {
     offers: Box<[Offer]>,
-    refusals: bool,
+    pub refusals: bool,
     /// The moves of the run, and then those being tried.
     pub past: Vec<Move>,
     /// The active states before each of those moves, hashed.
@@ -119,8 +119,10 @@ impl Walker {
             offer.odds = if rare > 0 && rng.chance(rare) { 0.03 } else { 1.0 };
         }
         if kit.bias == Bias::Pointed {
-            self.lapping = if swarm { [0, 0, 10, 30][rng.below(4)] } else { 0 };
+            self.lapping = if swarm { [0, 0, 5, 15][rng.below(4)] } else { 0 };
             self.echoing = [10, 40, 60, 90][rng.below(4)];
+            kit.palette.percent = if rng.chance(50) { 90 } else { 0 };
+            kit.palette.breadth = rng.next();
         }
     }
 

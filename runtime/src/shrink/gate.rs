@@ -1,20 +1,25 @@
 //! The one way by which a candidate becomes the best failure so far.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::time::Instant;
 
+use super::rehearsal::{Rehearsal, Survey};
 use super::{Budget, Shrunk};
-use crate::generate::{Choice, Kit, Model, Rejection, Repair, Sketch, Summary, mix};
-use crate::machine::Mark;
-use crate::run::{Blame, Extra, Fault, Replay, Runner, Script, Turn, catch};
+use crate::generate::{Choice, Kit, Model, Repair};
+use crate::run::{Blame, Fault, Replay, Runner, Script, Turn};
 
 pub(super) struct Gate<'r, 'b> {
     runner: &'r mut Runner<'b>,
     pub best: Script,
     /// Goes up whenever `best` changes.
     pub version: u64,
+    /// Of `best`, once it has been asked for.
+    survey: Option<Rc<Survey>>,
+    /// By case: whether the failing run shows that it can change the model.
+    pub changing: Vec<bool>,
     fault: Fault,
-    pub refusals: bool,
+    refusals: bool,
     /// The keys of scripts that the system is known to get through.
     passed: HashSet<u64>,
     others: Vec<(Fault, Script)>,
@@ -24,30 +29,6 @@ pub(super) struct Gate<'r, 'b> {
     cut_short: bool,
     /// Whether the last run could not be played, as when a `run.draw` has no simpler value to give.
     pub misused: bool,
-}
-
-/// A candidate as the model plays it.
-#[derive(Default)]
-pub(super) struct Rehearsal {
-    /// Without the turns that could not be sent.
-    pub script: Script,
-    /// What each turn did: its case, and the transitions taken.
-    pub acts: Vec<u64>,
-    /// If asked for: the model at the start and after each turn.
-    pub models: Vec<Summary>,
-    /// Whether a strategy had no simpler value to give.
-    pub exhausted: bool,
-}
-
-/// Hashes what a step did, leaving out its values.
-pub(super) fn act(case: usize, marks: &[Mark]) -> u64 {
-    let mut hash = case as u64;
-    each!(mark in marks => {
-        if let Mark::Took(transition) = mark {
-            hash = mix(hash, *transition as u64);
-        }
-    });
-    hash
 }
 
 fn key(script: &Script) -> u64 {
@@ -80,6 +61,8 @@ impl<'r, 'b> Gate<'r, 'b> {
             runner,
             best: Script::default(),
             version: 0,
+            survey: None,
+            changing: Vec::new(),
             fault,
             refusals,
             passed: HashSet::new(),
@@ -92,6 +75,11 @@ impl<'r, 'b> Gate<'r, 'b> {
         };
         gate.note_passed(&best, false);
         gate.best = best;
+        gate.changing = vec![false; gate.kit().schema.cases.len()];
+        let survey = gate.survey();
+        for (turn, models) in survey.script.turns.iter().zip(survey.summaries.windows(2)) {
+            gate.changing[turn.sent.case] |= models[0].exact != models[1].exact;
+        }
         gate
     }
 
@@ -119,75 +107,34 @@ impl<'r, 'b> Gate<'r, 'b> {
         self.cut_short
     }
 
-    /// The best script, with the model after each turn.
-    pub fn survey(&mut self) -> Rehearsal {
-        let mut survey =
-            self.rehearse(&self.best.clone(), Repair::Nearest, true).unwrap_or_default();
-        // A turn that makes the chart panic leaves no model behind.
-        survey.models.resize(self.len() + 1, Summary::default());
-        survey.acts.resize(self.len(), 0);
-        survey
+    pub fn survey(&mut self) -> Rc<Survey> {
+        Rc::clone(
+            self.survey.get_or_insert_with(|| Rc::new(Survey::new(self.runner.kit(), &self.best))),
+        )
     }
 
-    /// The model after the first `turns` of the best script.
-    pub fn model_after(&mut self, turns: usize) -> Option<Box<dyn Model>> {
-        let (best, kit) = (&self.best, self.runner.kit());
-        let model = catch(|| {
-            let (mut model, _) = best.begin(kit, Repair::Nearest).ok()?;
-            for turn in &best.turns[..turns] {
-                turn.apply(&mut *model, &mut Vec::new());
-            }
-            Some(model)
-        });
-        model.ok().flatten()
+    /// The cases in the best script with their counts, the commonest first.
+    pub fn case_counts(&mut self) -> Vec<(usize, usize)> {
+        let mut counts: Vec<_> = (0..self.kit().schema.cases.len()).map(|case| (case, 0)).collect();
+        self.best.turns.iter().for_each(|turn| counts[turn.sent.case].1 += 1);
+        counts.retain(|&(_, count)| count > 0);
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts
     }
 
-    /// Plays a candidate on the model alone.
-    pub fn rehearse(
-        &mut self,
-        candidate: &Script,
-        repair: Repair,
-        watch: bool,
-    ) -> Option<Rehearsal> {
+    /// The model after the first `turns` of a script.
+    pub fn model_after(&mut self, script: &Script, turns: usize) -> Option<Box<dyn Model>> {
+        self.rehearse(&script.with_turns(script.turns[..turns].to_vec()), Repair::Nearest)?.model
+    }
+
+    /// Plays a candidate on the model alone. If the chart panics, it is of use only when that is the failure.
+    pub fn rehearse(&mut self, candidate: &Script, repair: Repair) -> Option<Rehearsal> {
         if self.is_spent() {
             return None;
         }
-        let (kit, refusals) = (self.runner.kit(), self.refusals);
-        let mut out =
-            Rehearsal { script: candidate.with_turns(Vec::new()), ..Rehearsal::default() };
-        let played = catch(|| {
-            let (mut sketch, mut marks) = (Sketch::default(), Vec::new());
-            let begun = candidate.begin(kit, Repair::Nearest);
-            out.exhausted = matches!(begun, Err(Rejection::Exhausted));
-            let (mut model, inputs) = begun.ok()?;
-            out.script.inputs = inputs;
-            out.models.extend(watch.then(|| sketch.read(&*model)));
-            for (index, turn) in candidate.turns.iter().enumerate() {
-                let sent = match kit.again(&*model, &turn.sent, repair, refusals) {
-                    Ok(sent) => sent,
-                    Err(_) if index < candidate.fixed => return None,
-                    Err(why) => {
-                        out.exhausted |= why == Rejection::Exhausted;
-                        continue;
-                    }
-                };
-                out.script.turns.push(Turn { sent: sent.clone(), extra: turn.extra.clone() });
-                marks.clear();
-                model.send(sent.event(), sent.age, &mut marks);
-                Extra::feed(&turn.extra, &mut *model, &mut marks);
-                out.acts.push(act(sent.case, &marks));
-                out.models.extend(watch.then(|| sketch.read(&*model)));
-            }
-            Some(())
-        });
-        match played {
-            Ok(valid) => valid?,
-            Err(_) => {
-                out.script.turns.extend(kit.interrupted().map(Turn::new));
-                (self.fault.blame == Blame::ChartPanic).then_some(())?;
-            }
-        }
-        Some(out)
+        let rehearsal =
+            self.survey().rehearse(self.runner.kit(), candidate, repair, self.refusals)?;
+        (rehearsal.model.is_some() || self.fault.blame == Blame::ChartPanic).then_some(rehearsal)
     }
 
     /// Tries these turns after the same start. Turns that can no longer be sent are left out.
@@ -196,8 +143,7 @@ impl<'r, 'b> Gate<'r, 'b> {
     }
 
     pub fn try_script(&mut self, candidate: &Script, repair: Repair) -> bool {
-        self.rehearse(candidate, repair, false)
-            .is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
+        self.rehearse(candidate, repair).is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
     }
 
     /// Tries a rehearsed script, if it is smaller than the best.
@@ -215,7 +161,7 @@ impl<'r, 'b> Gate<'r, 'b> {
         let wanted = key(&script);
         if wanted == key(&self.best) {
             // The same values, perhaps reached by another recipe.
-            self.best = script;
+            (self.best, self.survey) = (script, None);
             return true;
         }
         if self.passed.contains(&wanted) || self.is_spent() {
@@ -225,9 +171,16 @@ impl<'r, 'b> Gate<'r, 'b> {
             self.passed.insert(wanted);
             return false;
         };
-        (self.best, self.fault) = (script, fault);
+        (self.best, self.fault, self.survey) = (script, fault, None);
         self.version += 1;
         true
+    }
+
+    /// Runs a script of any size that the model can play, and gives it as far as the failure, if it fails.
+    pub fn explore(&mut self, script: Script) -> Option<Script> {
+        (self.is_untried(&script) && !self.is_spent())
+            .then(|| self.play(script))?
+            .map(|(script, _)| script)
     }
 
     /// Whether the best script fails once more. With no budget to ask, it is taken to.

@@ -3,8 +3,12 @@
 //! The passes only propose scripts. Each goes through the [`gate`], which rehearses it on the model,
 //! and spends the system's steps on it only if it is valid, smaller and not known to pass.
 
+mod alphabet;
 mod draws;
+mod explore;
 mod gate;
+mod passes;
+mod rehearsal;
 mod rewrite;
 mod steps;
 mod values;
@@ -71,7 +75,7 @@ pub(crate) fn shrink(
     // A shorter failure proves that it comes back, so the whole run is repeated only without one.
     let mut steady = steps::tails(&mut gate) || gate.reproduces();
     if steady {
-        minimise(&mut gate);
+        passes::minimise(&mut gate);
         steady = (0..CONFIRMATIONS).all(|_| gate.reproduces());
     }
     let mut shrunk = gate.finish(script.turns.len());
@@ -82,22 +86,4 @@ pub(crate) fn shrink(
         shrunk = Shrunk { flaky: Some((failed, RETRIES)), script, fault, ..shrunk };
     }
     shrunk
-}
-
-/// Cheap passes repeat until they stall; a costly one runs only then.
-fn minimise(gate: &mut Gate<'_, '_>) {
-    steps::idle(gate);
-    steps::whole_cases(gate);
-    values::wholesale(gate);
-    loop {
-        while steps::stretches(gate) {}
-        values::wholesale(gate);
-        let version = gate.version;
-        values::one_by_one(gate);
-        if gate.is_spent()
-            || gate.version == version && !rewrite::shorten(gate) && !draws::with_a_step(gate)
-        {
-            return values::renumber_handles(gate);
-        }
-    }
 }

@@ -1,49 +1,68 @@
 //! Passes that shorten a script by changing it: steps that go only in pairs, or with a change of
 //! value, and stretches that one other event can stand in for.
+//!
+//! There are many such candidates, so each pass tries only those that the model finds promising.
 
 use super::Gate;
+use super::rehearsal::{Look, Rehearsal, Survey, Trial};
 use super::steps::without;
 use super::values::{Slot, moved, position, slots};
-use crate::generate::{Choice, MoveData, Repair};
+use crate::generate::{Choice, MoveData, Repair, Sketch};
 use crate::run::{Script, Turn};
 
 /// How far apart two steps may be and still be tried together.
-const REACH: usize = 12;
+const REACH: usize = 10;
 
-pub(super) fn shorten(gate: &mut Gate<'_, '_>) -> bool {
-    merge(gate) || substitute(gate) || pairs(gate) || adjust(gate)
+/// Tries a candidate if it is shorter, and the model says that it is worth it.
+fn try_if(
+    gate: &mut Gate<'_, '_>,
+    candidate: &Script,
+    promising: impl FnOnce(&Rehearsal) -> bool,
+) -> bool {
+    let rehearsal = gate.rehearse(candidate, Repair::Nearest);
+    let rehearsal = rehearsal
+        .filter(|rehearsal| rehearsal.script.turns.len() < gate.len() && promising(rehearsal));
+    rehearsal.is_some_and(|rehearsal| gate.try_smaller(rehearsal.script))
 }
 
-/// Tries a candidate if its last step does what the failing step did.
-fn try_if_alike(gate: &mut Gate<'_, '_>, candidate: &Script, last: Option<&u64>) -> bool {
-    let rehearsal = gate.rehearse(candidate, Repair::Nearest, false);
-    rehearsal.is_some_and(|r| {
-        r.acts.last() == last && r.script.turns.len() < gate.len() && gate.try_smaller(r.script)
-    })
+fn ends_alike(rehearsal: &Rehearsal, survey: &Survey) -> bool {
+    rehearsal.acts.last() == survey.acts.last()
+}
+
+/// For each step that may go: whether the failing step does the same without it.
+fn harmless(gate: &mut Gate<'_, '_>, survey: &Survey) -> Vec<bool> {
+    let alone = |gone| {
+        let rehearsal =
+            gate.rehearse(&gate.best.with_turns(without(gate, |at| at == gone)), Repair::Reject);
+        rehearsal.is_some_and(|r| r.acts.len() + 1 == survey.acts.len() && r.look() == survey.look)
+    };
+    (0..survey.acts.len()).map(alone).collect()
 }
 
 /// Two events of one kind become one, with a number that is the sum of theirs.
-fn merge(gate: &mut Gate<'_, '_>) -> bool {
-    for first in gate.best.fixed..gate.len() {
-        let sent = gate.best.turns[first].sent.clone();
-        let Some(second) =
-            (first + 1..gate.len()).find(|&at| gate.best.turns[at].sent.case == sent.case)
+pub(super) fn merge(gate: &mut Gate<'_, '_>) -> bool {
+    let survey = gate.survey();
+    let turns = &survey.script.turns;
+    for (first, Turn { sent, .. }) in turns.iter().enumerate().skip(gate.best.fixed) {
+        let Some(second) = (first + 1..turns.len()).find(|&at| turns[at].sent.case == sent.case)
         else {
             continue;
         };
-        for (nth, choice) in sent.choices.iter().enumerate() {
-            let other = gate.best.turns[second].sent.choices.get(nth);
-            let (&Choice::Int { value: a, .. }, Some(&Choice::Int { value: b, .. })) =
-                (choice, other)
+        for (nth, pair) in sent.choices.iter().zip(&turns[second].sent.choices).enumerate() {
+            let (choice @ &Choice::Int { value: a, hi, .. }, &Choice::Int { value: b, .. }) = pair
             else {
                 continue;
             };
+            if a == 0 || b == 0 || a == hi || b == hi {
+                continue;
+            }
             for (kept, gone) in [(second, first), (first, second)] {
                 let mut candidate = gate.best.clone();
                 Slot::Field { turn: kept, nth }
                     .set(&mut candidate, moved(choice, a.saturating_add(b)));
                 candidate.turns.remove(gone);
-                if gate.try_script(&candidate, Repair::Nearest) {
+                if try_if(gate, &candidate, |r| second + 1 == turns.len() || ends_alike(r, &survey))
+                {
                     return true;
                 }
             }
@@ -52,33 +71,38 @@ fn merge(gate: &mut Gate<'_, '_>) -> bool {
     false
 }
 
-/// One event replaces a stretch, if it brings the model to the same states.
-fn substitute(gate: &mut Gate<'_, '_>) -> bool {
+/// One event replaces a stretch, if it takes the model to the same place.
+pub(super) fn substitute(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
     for start in gate.best.fixed..gate.removable().saturating_sub(1) {
-        let Some(model) = gate.model_after(start) else { continue };
+        let Some(model) = gate.model_after(&survey.script, start) else { continue };
         for case in 0..gate.kit().schema.cases.len() {
-            let (refusals, request) = (gate.refusals, MoveData::request(case, 0, Vec::new()));
-            let kit = gate.kit();
-            let tried = crate::run::catch(|| {
-                let sent = (kit.weight(&*model, case) > 0.0)
-                    .then(|| kit.again(&*model, &request, Repair::Nearest, refusals))?
-                    .ok()?;
-                let mut model = model.fork();
-                model
-                    .send(sent.event(), 0, &mut Vec::new())
-                    .then(|| (sent, crate::generate::Sketch::default().read(&*model)))
-            });
-            kit.interrupted();
-            let Ok(Some((sent, after))) = tried else { continue };
-            for end in (start + 2..=gate.removable())
-                .rev()
-                .filter(|&end| survey.models[end].shape == after.shape)
-            {
-                let mut candidate = gate.best.clone();
-                candidate.turns.splice(start..end, [Turn::new(sent.clone())]);
-                if try_if_alike(gate, &candidate, survey.acts.last()) {
-                    return true;
+            let Some(trial) = gate.simplest(&*model, case) else { continue };
+            let (before, after) = (survey.summaries[start], trial.summary);
+            for end in (start + 2..=gate.removable()).rev() {
+                let there = survey.summaries[end];
+                // Another region may differ, so what counts is that the next step goes as it did.
+                let goes_on = |gate: &mut Gate<'_, '_>| {
+                    let next = survey
+                        .script
+                        .turns
+                        .get(end)
+                        .filter(|_| end <= start + 3 && after.place != before.place);
+                    next.and_then(|next| Trial::new(gate.kit(), &*trial.model, &next.sent))
+                        .is_some_and(|next| next.act == survey.acts[end])
+                };
+                if after.exact == there.exact && after.exact != before.exact
+                    || after.place == there.place && after.place != before.place
+                    || goes_on(gate)
+                {
+                    let mut candidate = gate.best.clone();
+                    candidate.turns.splice(start..end, [Turn::new(trial.sent.clone())]);
+                    let whole = candidate.turns.len();
+                    if try_if(gate, &candidate, |r| {
+                        r.acts.len() == whole && r.look() == survey.look
+                    }) {
+                        return true;
+                    }
                 }
             }
         }
@@ -86,32 +110,121 @@ fn substitute(gate: &mut Gate<'_, '_>) -> bool {
     false
 }
 
-/// Takes out two steps at once.
-fn pairs(gate: &mut Gate<'_, '_>) -> bool {
+/// Takes out two steps that undo each other, or that the failing step can lose only together.
+pub(super) fn pairs(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
+    let (harmless, end) = (harmless(gate, &survey), survey.summaries[gate.len()]);
     (gate.best.fixed..gate.removable()).any(|first| {
         (first + 1..gate.removable().min(first + REACH)).any(|second| {
+            let cases = [first, second].map(|at| gate.best.turns[at].sent.case);
             let candidate = gate.best.with_turns(without(gate, |at| at == first || at == second));
-            try_if_alike(gate, &candidate, survey.acts.last())
+            // Two of a kind that can each go alone were as good as tried then.
+            (cases[0] != cases[1] || !harmless[first] || !harmless[second] || gate.len() < REACH)
+                && try_if(gate, &candidate, |r| {
+                    ends_alike(r, &survey)
+                        && (r.model.as_ref().is_some_and(|model| {
+                            Sketch::default().read(&**model).shape == end.shape
+                        }) || !harmless[first] && !harmless[second] && r.look() == survey.look)
+                })
         })
     })
 }
 
-/// Takes out a step, and lowers by one a number that may have counted it.
-fn adjust(gate: &mut Gate<'_, '_>) -> bool {
+/// Takes out a step that the failing step needs, and makes up for it with another number or another
+/// last step.
+pub(super) fn compensate(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
-    let numbers = slots(gate);
-    (gate.best.fixed..gate.removable()).any(|gone| {
-        numbers.iter().any(|&(slot, _)| {
-            let Some(choice) = slot.get(&gate.best) else { return false };
-            let Some((value, origin)) = position(choice).filter(|(value, origin)| value != origin)
-            else {
-                return false;
-            };
-            let mut candidate = gate.best.clone();
-            slot.set(&mut candidate, moved(choice, value - (value - origin).signum()));
-            candidate.turns.remove(gone);
-            try_if_alike(gate, &candidate, survey.acts.last())
-        })
+    let (harmless, numbers) = (harmless(gate, &survey), slots(gate));
+    (gate.best.fixed..gate.removable()).rev().filter(|&gone| !harmless[gone]).any(|gone| {
+        let shorter = gate.best.with_turns(without(gate, |at| at == gone));
+        other_ending(gate, &survey, shorter)
+            || numbers.iter().any(|&(slot, _)| {
+                let (near, choice) = (
+                    slot.turn().is_none_or(|turn| turn.abs_diff(gone) < REACH),
+                    slot.get(&survey.script),
+                );
+                let Some((choice, (value, origin))) =
+                    choice.zip(choice.and_then(position)).filter(|_| near)
+                else {
+                    return false;
+                };
+                let mut candidate = gate.best.clone();
+                slot.set(&mut candidate, moved(choice, value + origin.cmp(&value) as i128));
+                candidate.turns.remove(gone);
+                value != origin
+                    && slot.turn() != Some(gone)
+                    && try_if(gate, &candidate, |r| r.look() == survey.look)
+            })
     })
+}
+
+/// Replaces the last step with one of another case that has the same kind of output.
+fn other_ending(gate: &mut Gate<'_, '_>, survey: &Survey, mut candidate: Script) -> bool {
+    let Some(last) = candidate.turns.pop().filter(|_| survey.look.kind.is_some()) else {
+        return false;
+    };
+    let Some(model) =
+        gate.rehearse(&candidate, Repair::Reject).and_then(|rehearsal| rehearsal.model)
+    else {
+        return false;
+    };
+    // Where a reply is all there is to go by, `explore` has already asked every question.
+    let emitted = gate
+        .model_after(&survey.script, gate.len())
+        .is_some_and(|model| !model.outputs().1.is_empty());
+    (0..gate.kit().schema.cases.len()).filter(|&case| emitted && case != last.sent.case).any(
+        |case| {
+            let Some(simplest) = gate.simplest(&*model, case) else { return false };
+            let alike = |trial: &Trial| Look::of(&*trial.model, trial.act).kind == survey.look.kind;
+            let stays =
+                |trial: &Trial| trial.summary.place == survey.summaries[survey.acts.len()].place;
+            let ending = gate
+                .variations(&*model, simplest, 3)
+                .into_iter()
+                .find(|trial| stays(trial) && alike(trial));
+            ending.is_some_and(|ending| {
+                gate.try_turns([&candidate.turns[..], &[Turn::new(ending.sent)]].concat())
+            })
+        },
+    )
+}
+
+/// Turns the rarer events into the commonest, where the model ends as it did. The script is no shorter
+/// for it, but it reads better, and many candidates then turn out to be the same.
+pub(super) fn unify(gate: &mut Gate<'_, '_>) {
+    let (counts, cases) = (gate.case_counts(), gate.kit().schema.cases);
+    let Some(&(common, _)) = counts.first().filter(|(_, count)| *count > 4) else { return };
+    for &(rare, _) in &counts[1..] {
+        let (survey, mut candidate) = (gate.survey(), gate.best.clone());
+        let Some(model) = candidate
+            .turns
+            .iter()
+            .find(|turn| turn.sent.case == common)
+            .map(|turn| turn.sent.clone())
+        else {
+            return;
+        };
+        let free = candidate.fixed..gate.removable();
+        for turn in candidate.turns[free].iter_mut().filter(|turn| turn.sent.case == rare) {
+            let own = |kin| {
+                cases[rare]
+                    .fields
+                    .iter()
+                    .zip(&turn.sent.choices)
+                    .find(|(field, _)| field.kin == kin)
+            };
+            let fields = cases[common].fields.iter().zip(&model.choices);
+            let choices = fields
+                .map(|(field, usual)| own(field.kin).map_or(usual, |(_, choice)| choice).clone());
+            *turn = Turn::new(MoveData::request(common, 0, choices.collect()));
+        }
+        let end = survey.summaries[gate.len()].shape;
+        let alike = |r: &Rehearsal| {
+            ends_alike(r, &survey)
+                && r.model.as_ref().is_some_and(|m| Sketch::default().read(&**m).shape == end)
+        };
+        if let Some(rehearsal) = gate.rehearse(&candidate, Repair::Repeat).filter(alike) {
+            gate.try_rehearsed(rehearsal.script);
+        }
+    }
 }

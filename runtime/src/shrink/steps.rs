@@ -35,13 +35,12 @@ pub(super) fn tails(gate: &mut Gate<'_, '_>) -> bool {
     let mut tail = 1;
     while fixed + tail < len {
         let start = len - tail;
-        let route = route(&survey.models, fixed, start);
+        let route = route(&survey.summaries, fixed, start);
         let alone = gate.best.with_turns(without(gate, |at| at < start));
         let routed = without(gate, |at| at < start && !route.contains(&at));
         // Alone, it is worth a try only if it still does the same thing in the end.
-        let alone = gate
-            .rehearse(&alone, Repair::Reject, false)
-            .filter(|r| r.acts.last() == survey.acts.last());
+        let alone =
+            gate.rehearse(&alone, Repair::Reject).filter(|r| r.acts.last() == survey.acts.last());
         if alone.is_some_and(|alone| gate.try_smaller(alone.script))
             || routed.len() < len * 3 / 4 && gate.try_turns(routed)
         {
@@ -54,17 +53,13 @@ pub(super) fn tails(gate: &mut Gate<'_, '_>) -> bool {
 
 /// Takes out all the steps that changed nothing.
 pub(super) fn idle(gate: &mut Gate<'_, '_>) {
-    let models = gate.survey().models;
+    let models = &gate.survey().summaries;
     gate.try_turns(without(gate, |at| models[at].exact == models[at + 1].exact));
 }
 
 /// Takes out every event of one kind, the commonest first.
 pub(super) fn whole_cases(gate: &mut Gate<'_, '_>) {
-    let mut counts = vec![0; gate.kit().schema.cases.len()];
-    gate.best.turns.iter().for_each(|turn| counts[turn.sent.case] += 1);
-    let mut cases: Vec<usize> = (0..counts.len()).filter(|&case| counts[case] > 1).collect();
-    cases.sort_by_key(|&case| std::cmp::Reverse(counts[case]));
-    for case in cases {
+    for (case, _) in gate.case_counts().into_iter().filter(|&(_, count)| count > 1) {
         gate.try_turns(without(gate, |at| gate.best.turns[at].sent.case == case));
     }
 }
@@ -90,7 +85,7 @@ pub(super) fn stretches(gate: &mut Gate<'_, '_>) -> bool {
 
 /// Steps that only work together, such as opening and closing, bring the model back to where it was.
 fn loops(gate: &mut Gate<'_, '_>) {
-    let mut models = gate.survey().models;
+    let mut models = gate.survey().summaries.clone();
     let mut start = gate.best.fixed;
     while start < gate.removable() && !gate.is_spent() {
         let mut ends =
@@ -101,7 +96,7 @@ fn loops(gate: &mut Gate<'_, '_>) {
             .chain(nearest)
             .any(|end| gate.try_turns(without(gate, |at| (start..end).contains(&at))))
         {
-            models = gate.survey().models;
+            models = gate.survey().summaries.clone();
         } else {
             start += 1;
         }

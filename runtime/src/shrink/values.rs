@@ -15,6 +15,14 @@ pub(super) enum Slot {
 }
 
 impl Slot {
+    pub fn turn(self) -> Option<usize> {
+        match self {
+            Self::Input(_) => None,
+            Self::Field { turn, .. } => Some(turn),
+            Self::Drawn { step, .. } => step.checked_sub(1),
+        }
+    }
+
     pub fn get(self, script: &Script) -> Option<&Choice> {
         match self {
             Self::Input(nth) => script.inputs.get(nth),
@@ -75,10 +83,14 @@ pub(super) fn moved(choice: &Choice, to: i128) -> Choice {
     }
 }
 
-fn changed(script: &Script, slots: &[Slot], change: impl Fn(&Choice) -> Option<Choice>) -> Script {
+pub(super) fn changed(
+    script: &Script,
+    slots: &[Slot],
+    mut change: impl FnMut(&Choice) -> Option<Choice>,
+) -> Script {
     let mut candidate = script.clone();
     for slot in slots {
-        if let Some(choice) = slot.get(script).and_then(&change) {
+        if let Some(choice) = slot.get(script).and_then(&mut change) {
             slot.set(&mut candidate, choice);
         }
     }
@@ -97,11 +109,16 @@ fn groups<K: PartialEq>(keyed: impl Iterator<Item = (Slot, K)>) -> Vec<Vec<Slot>
     groups.into_iter().map(|(_, members)| members).collect()
 }
 
+/// The best script's slots, by the kin of their fields.
+pub(super) fn kins(gate: &mut Gate<'_, '_>) -> Vec<Vec<Slot>> {
+    groups(slots(gate).into_iter())
+}
+
 /// Makes all the fields of one kin simplest at once or, failing that, numbers them by rank. Steps
 /// then look alike, so that many deletions turn out to be the same candidate.
 pub(super) fn wholesale(gate: &mut Gate<'_, '_>) {
     let len = gate.len();
-    for kin in groups(slots(gate).into_iter()) {
+    for kin in kins(gate) {
         if kin.len() < 2 {
             continue;
         }
@@ -125,7 +142,7 @@ pub(super) fn wholesale(gate: &mut Gate<'_, '_>) {
 
 /// Tries a change of values, unless the model shows that the failing step would do something else.
 fn try_alike(gate: &mut Gate<'_, '_>, candidate: &Script) -> bool {
-    let Some(rehearsal) = gate.rehearse(candidate, Repair::Nearest, false) else { return false };
+    let Some(rehearsal) = gate.rehearse(candidate, Repair::Nearest) else { return false };
     gate.is_untried(&rehearsal.script)
         && rehearsal.acts.last() == gate.survey().acts.last()
         && gate.try_smaller(rehearsal.script)
@@ -182,9 +199,9 @@ fn lower(gate: &mut Gate<'_, '_>, group: &[Slot]) {
     }
     if distance > 8 {
         // The least value at which the model does the same is very often the answer.
-        let acts = gate.survey().acts;
+        let acts = gate.survey().acts.clone();
         let mut alike = |distance| {
-            gate.rehearse(&at(distance), Repair::Nearest, false).is_some_and(|r| r.acts == acts)
+            gate.rehearse(&at(distance), Repair::Nearest).is_some_and(|r| r.acts == acts)
         };
         let least = if alike(1) {
             1
@@ -213,8 +230,7 @@ fn simplify_grown(gate: &mut Gate<'_, '_>, group: &[Slot], grown: &Grown) {
     let ask = |gate: &mut Gate<'_, '_>, recipe: Grown| {
         let choice = Choice::Grown(Rc::new(recipe));
         let candidate = changed(&start, group, |_| Some(choice.clone()));
-        let rehearsal =
-            gate.rehearse(&candidate, Repair::Nearest, false).filter(|r| !r.exhausted)?;
+        let rehearsal = gate.rehearse(&candidate, Repair::Nearest).filter(|r| !r.exhausted)?;
         gate.misused = false;
         Some(gate.try_rehearsed(rehearsal.script)).filter(|_| !gate.misused)
     };
@@ -233,12 +249,12 @@ fn simplify_grown(gate: &mut Gate<'_, '_>, group: &[Slot], grown: &Grown) {
 /// Numbers the surviving handles from 0.
 pub(super) fn renumber_handles(gate: &mut Gate<'_, '_>) {
     let all: Vec<Slot> = slots(gate).into_iter().map(|(slot, _)| slot).collect();
-    let next = std::cell::Cell::new(0);
+    let mut next = 0..;
     let candidate = changed(&gate.best, &all, |choice| match choice {
-        Choice::Handle(_) => Some(Choice::Handle(next.replace(next.get() + 1))),
+        Choice::Handle(_) => Some(Choice::Handle(next.next()?)),
         _ => Some(moved(choice, position(choice)?.0)),
     });
-    if next.get() > 0 {
+    if next.start > 0 {
         gate.try_script(&candidate, Repair::Reject);
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
 use crate::chart::{Chart, Trigger};
@@ -57,6 +58,23 @@ impl Visit<'_> for Named {
 
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {
         call.args.iter().for_each(|argument| self.visit_expr(argument));
+    }
+
+    /// The macros whose arguments are known to be expressions.
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let is_ours = call.path.is_ident("emit") || call.path.is_ident("raise");
+        let is_known =
+            ["assert", "assert_eq", "assert_ne", "vec"].iter().any(|name| call.path.is_ident(name));
+        let arguments =
+            call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated);
+        // A bare name after `emit!` or `raise!` is a variant.
+        for argument in arguments
+            .iter()
+            .flatten()
+            .filter(|a| is_known || is_ours && !matches!(a, syn::Expr::Path(_)))
+        {
+            self.visit_expr(argument);
+        }
     }
 
     fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
