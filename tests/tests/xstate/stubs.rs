@@ -112,3 +112,23 @@ fn a_search_covers_the_chart_under_its_own_names() {
     assert_eq!(transitions.missed().count(), 0);
     assert!(transitions.hits("shopping: on PAY if has items => paying") > Some(0));
 }
+
+#[test]
+fn flips_can_be_turned_off() {
+    statechart! { Steady from "manual/charts/checkout.json" { events { #[weight(0)] SetGuard } } }
+    let check = |run: &mut Run<Steady>| {
+        while let Some(event) = run.next() {
+            assert!(!matches!(event, SteadyEvent::SetGuard { .. }));
+        }
+    };
+    campaign().check(check).unwrap();
+}
+
+#[test]
+fn a_saved_run_uses_the_original_names() {
+    let failure = campaign().check(ignores_a_guard).unwrap_err();
+    let saved = failure.to_json().unwrap();
+    assert_says(&saved, &["\"PAY\"", "\"has items\""]);
+    let replayed = campaign().replay_json(saved, ignores_a_guard).unwrap_err();
+    assert_eq!(replayed.events().len(), 2);
+}
