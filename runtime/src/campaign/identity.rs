@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+/// What rustdoc calls the program of every doctest.
+const DOCTEST: &str = "rust_out";
+
 /// The folder of the package's `Cargo.toml`, where cargo also starts its tests.
 pub(super) fn package_root() -> PathBuf {
     std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default()
@@ -44,6 +47,10 @@ impl Identity {
         {
             let name = target_named(&root.join("examples"), krate);
             (format!("example-{krate}"), format!(" --example {}", name.as_deref().unwrap_or(krate)))
+        } else if stem == DOCTEST {
+            (krate.to_owned(), " --doc".to_owned())
+        } else if harness.is_none() {
+            (format!("bin-{krate}"), format!(" --bin {krate}"))
         } else if in_src && krate == package.replace('-', "_") {
             (format!("src-{krate}"), String::new())
         } else {
@@ -56,7 +63,7 @@ impl Identity {
             root.ancestors().skip(1).any(|folder| folder.join("Cargo.toml").is_file());
         let command = format!(
             "{}{}{}{selector}",
-            if harness.is_some() || stem == "rust_out" { "test" } else { "run" },
+            if harness.is_some() || stem == DOCTEST { "test" } else { "run" },
             if cfg!(debug_assertions) { "" } else { " --release" },
             if in_workspace { format!(" -p {package}") } else { String::new() },
         );
