@@ -110,6 +110,9 @@ impl Snapshot {
         notes.extend(
             effects.iter().map(|effect| format!("emits {}", excerpt("", &canonical(effect)))),
         );
+        if accepted && model.view().core.failed {
+            notes.push("nothing takes this error, so the model fails".into());
+        }
         row.changes = notes.join(", ");
     }
 }

@@ -63,7 +63,10 @@ fn a_failure_shrinks_its_payloads_and_shows_the_original_names() {
     let failure = campaign().check(check).unwrap_err();
     let shortest = [ShopEvent::Add { qty: 1 }, ShopEvent::Pay, ShopEvent::ChargeError(403)];
     assert_eq!(failure.events(), shortest);
-    assert_says(&failure, &["add item { qty: 1 }", "xstate.error.actor.0.till(403)"]);
+    assert_says(
+        &failure,
+        &["add item { qty: 1 }", "xstate.error.actor.0.till(403)", "the model fails"],
+    );
 }
 
 chartcheck::model_test! {
