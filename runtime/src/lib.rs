@@ -1,4 +1,49 @@
 //! Model-based testing with statecharts.
+//!
+//! Declare what a stateful system must do with [`statechart!`]. A test drives the real system with
+//! generated events, and hands back the shortest sequence that breaks it.
+//!
+//! ```
+//! use chartcheck::prelude::*;
+//!
+//! statechart! {
+//!     Queue {
+//!         context { items: Vec<u8> }
+//!         events { Push(u8), Pop -> Option<u8> else None }
+//!
+//!         on Push(item) do { ctx.items.push(item); }
+//!         on Pop if !ctx.items.is_empty() do { Some(ctx.items.remove(0)) }
+//!     }
+//! }
+//!
+//! #[model_test]
+//! fn vec_is_a_queue(run: &mut Run<Queue>) {
+//!     let mut vec = Vec::new();
+//!     while let Some(event) = run.next() {
+//!         match event {
+//!             QueueEvent::Push(item) => vec.push(item),
+//!             QueueEvent::Pop => assert_eq!(run.reply(), &QueueReply::Pop(vec.pop())),
+//!         }
+//!     }
+//! }
+//!
+//! // `cargo test` would fail that test. Here is the same failure as a value.
+//! let failure = Campaign::new().save_failures(false).check(vec_is_a_queue_body).unwrap_err();
+//! assert!(matches!(failure.events(), [QueueEvent::Push(_), QueueEvent::Push(_), QueueEvent::Pop]));
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Declare a chart, and use its model as a plain value | [`statechart!`], [`Chart`] |
+//! | Write a test as a function, or line by line | [`#[model_test]`](macro@prelude::model_test), [`model_test!`] |
+//! | Read the model in a test | [`Run`] |
+//! | Set options, or replay a sequence | [`Campaign`] |
+//! | Read the outcome | [`Report`], [`Coverage`], [`Failure`] |
+//!
+//! A failure is saved under `chartcheck-regressions/`, and replayed first from then on: see [`Saved`].
+//! The manual is in the repository's `docs/` folder.
+//!
+//! With `default-features = false` only the model is compiled, for `no_std` with `alloc`.
 
 #![cfg_attr(not(feature = "testing"), no_std)]
 #![forbid(unsafe_code)]

@@ -127,6 +127,8 @@ impl Conductor<'_> {
                 Err(self.problem(format!("a failure was expected, and there was none.\n{report}")))
             }
             Err(failed) if failed.0.found.is_none() => Err(failed),
+            // Unless the text asks for it, a broken chart is not the failure that was expected.
+            Err(failed) if expected.is_empty() && failed.0.chart_panicked() => Err(failed),
             Err(failed) if failed.0.mentions(expected) => Ok(self.report(Stop::ExpectedFailure)),
             Err(failed) => Err(self.problem(format!(
                 "a failure that mentions {expected:?} was expected, not this:\n\n{}",

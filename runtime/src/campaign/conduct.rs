@@ -171,7 +171,7 @@ impl Conductor<'_> {
                     self.conclude(Shrunk::untouched(played.script, fault), Origin::Saved(path))
                 );
             }
-            None if played.finished => return Ok(()),
+            None if played.got_through(steps) => return Ok(()),
             None => format!("the body returned at step {} of {steps}", played.script.turns.len()),
         };
         let mut failed = self.problem(format!(
@@ -186,7 +186,7 @@ impl Conductor<'_> {
         let source = Written::new(events, "of the sequence".into());
         let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
         let shrunk = match played.fault {
-            None if played.finished => return Ok(Stop::Replayed),
+            None if played.got_through(steps) => return Ok(Stop::Replayed),
             None => {
                 let at = played.script.turns.len();
                 return Err(self.problem(format!(

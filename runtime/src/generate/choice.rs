@@ -24,8 +24,8 @@ pub(crate) enum Choice {
     Handle(u32),
     /// A value written by hand or read from a file.
     Given(Value),
-    /// The element of a `pick` that has this `Debug` text.
-    Named(Rc<str>),
+    /// The element of a `pick` that has this `Debug` text: if several have, the one at this place.
+    Named(Rc<(String, usize)>),
 }
 
 /// A strategy's value as a recipe: a seed, and the turns taken in its tree of simpler values.
@@ -90,7 +90,7 @@ impl Choice {
             },
             Self::Handle(number) => *number as u64,
             Self::Given(value) => mix_text(&canonical(value)),
-            Self::Named(name) => mix_text(name),
+            Self::Named(named) => mix(mix_text(&named.0), named.1 as u64),
         }
     }
 }

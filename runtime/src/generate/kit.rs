@@ -1,6 +1,7 @@
 //! Everything that drawing needs over a campaign, and the one gate that each move passes.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::bias::Palette;
@@ -59,6 +60,8 @@ pub(crate) struct Kit {
     drawing: Option<(usize, u32)>,
     /// The move whose guards are being tried, likewise.
     asking: Option<Move>,
+    /// The case whose weight is being computed, likewise.
+    weighing: Cell<Option<usize>>,
     /// The choices of the move being drawn.
     pub(super) choices: Vec<Choice>,
     pub(super) rejection: Rejection,
@@ -112,6 +115,7 @@ impl Kit {
             handles: 0,
             drawing: None,
             asking: None,
+            weighing: Cell::new(None),
             choices: Vec::new(),
             rejection: Rejection::When,
             sites: vec![Site::default(); schema.sites].into(),
@@ -211,6 +215,10 @@ impl Kit {
         refusals: bool,
     ) -> Result<Move, Rejection> {
         let def = &self.table.events[self.schema.cases[wanted.case].event];
+        if self.fixed_weight(wanted.case).is_none() {
+            // A weight that panicked in the search must do so again, to be shrunk.
+            self.weight(model, wanted.case);
+        }
         let mut age = wanted.age;
         if let Some(service) = def.service.filter(|_| repair != Repair::Reject && age > 0) {
             // The starts in between may be gone: answer the oldest that is no older.
@@ -260,7 +268,12 @@ impl Kit {
     /// The move that was being drawn when the chart's code panicked.
     pub fn interrupted(&mut self) -> Option<Move> {
         let choices = std::mem::take(&mut self.choices);
-        let drawing = self.drawing.take().map(|(case, age)| MoveData::request(case, age, choices));
+        let weighing = self.weighing.take().map(|case| (case, 0));
+        let drawing = self
+            .drawing
+            .take()
+            .or(weighing)
+            .map(|(case, age)| MoveData::request(case, age, choices));
         self.asking.take().or(drawing)
     }
 
@@ -272,6 +285,7 @@ impl Kit {
     /// How often a case should be drawn in this model, relative to the others.
     pub fn weight(&self, model: &dyn Model, case: usize) -> f64 {
         let def = &self.schema.cases[case];
+        self.weighing.set(Some(case));
         let weight = match (&self.overrides.weights[case], def.weight) {
             (Some(weight), _) => weight(model.chart()),
             (None, Some(weight)) => weight,
@@ -282,6 +296,7 @@ impl Kit {
             "the weight of `{}` is {weight}: it must be a finite number, 0 or more",
             self.case_name(case)
         );
+        self.weighing.set(None);
         weight
     }
 

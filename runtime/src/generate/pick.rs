@@ -117,7 +117,11 @@ impl Draw<'_> {
             Choice::Given(value) => (Rc::clone(value), 0),
             Choice::Handle(number) => (Rc::new(crate::Handle(*number)) as Value, list.len() - 1),
             Choice::Grown(grown) => (grown.value.clone()?, 0),
-            Choice::Named(name) => return list.iter().position(|item| canonical(item) == **name),
+            Choice::Named(named) => {
+                let ((name, hint), mut places) = (&**named, 0..list.len());
+                let alike = |at: &usize| list.get(*at).is_some_and(|item| canonical(item) == *name);
+                return Some(*hint).filter(alike).or_else(|| places.find(alike));
+            }
             Choice::Int { .. } => return None,
         };
         if hint < list.len() && Rc::ptr_eq(&list[hint], &value) {

@@ -46,6 +46,10 @@ pub(crate) enum Kept {
 }
 
 impl Account {
+    pub fn chart_panicked(&self) -> bool {
+        self.found.as_ref().is_some_and(|found| found.fault.blame == crate::run::Blame::ChartPanic)
+    }
+
     /// Whether the text is in the headline, the steps or the cause. The test's own name does not count.
     pub fn mentions(&self, text: &str) -> bool {
         self.found

@@ -26,6 +26,14 @@ pub(crate) struct Played {
     pub score: Option<(f64, usize)>,
 }
 
+impl Played {
+    /// Whether the body took all of a sequence. It may return on the last step, as when it stops once
+    /// the model is done, provided that it has checked one.
+    pub fn got_through(&self, steps: usize) -> bool {
+        self.finished || self.script.turns.len() == steps && steps > 1
+    }
+}
+
 impl<'a> Runner<'a> {
     pub fn new(kit: Kit, body: &'a mut Body<'a>) -> Self {
         let play = Play {

@@ -65,8 +65,11 @@ pub(crate) enum Recipe {
         debug: String,
         number: String,
     },
+    /// `index` tells apart items that print alike.
     Pick {
         debug: String,
+        #[serde(default)]
+        index: usize,
     },
     /// In `turns`, `s` simplifies and `c` complicates.
     Strategy {
@@ -84,7 +87,8 @@ impl Recipe {
         let debug = canonical(value);
         Some(match choice {
             Choice::Int { value, .. } => Self::Range { debug, number: value.to_string() },
-            Choice::Pick { .. } | Choice::Named(_) => Self::Pick { debug },
+            Choice::Pick { index, .. } => Self::Pick { debug, index: *index },
+            Choice::Named(named) => Self::Pick { debug, index: named.1 },
             Choice::Grown(grown) => {
                 let turns =
                     grown.turns.iter().map(|&simplify| if simplify { 's' } else { 'c' }).collect();
@@ -111,7 +115,7 @@ impl Recipe {
             Self::Range { number: text, .. } => {
                 Choice::int(text.parse().map_err(|_| number(text))?)
             }
-            Self::Pick { debug } => Choice::Named(debug.as_str().into()),
+            Self::Pick { debug, index } => Choice::Named((debug.clone(), *index).into()),
             Self::Strategy { debug, seed, turns } => {
                 let turns = turns.chars().map(|turn| turn == 's').collect();
                 let grown = Grown::new(seed.parse().map_err(|_| number(seed))?, turns);

@@ -68,7 +68,7 @@ statechart! {
     }
 }
 
-const STEPS: [(Site, usize); 11] = [
+const STEPS: [(Site, usize); 12] = [
     (Site::Initialiser, 0),
     (Site::Input, 0),
     (Site::Entry, 0),
@@ -77,6 +77,7 @@ const STEPS: [(Site, usize); 11] = [
     (Site::Generator, 4),
     (Site::Strategy, 4),
     (Site::When, 4),
+    (Site::Weight, 4),
     (Site::Else, 4),
     (Site::Delay, 3),
     (Site::Property, 3),
@@ -134,6 +135,8 @@ fn a_panic_under_feed_is_the_charts_and_one_beside_it_the_systems() {
 }
 
 #[test]
-fn a_panic_in_a_weight_is_the_charts() {
-    assert_says(&mined(Site::Weight).check(idle).unwrap_err(), &["at fault", "tripped at Weight"]);
+fn it_is_an_expected_failure_only_if_the_text_asks_for_it() {
+    let broken = mined(Site::Action);
+    assert!(broken.clone().expect_failure(true).check(idle).is_err());
+    broken.expect_failure("tripped at Action").check(idle).unwrap();
 }

@@ -138,3 +138,17 @@ fn a_folder_that_cannot_be_written_still_gives_the_whole_failure() {
     let said = ["after 4 steps", "Pay(Ok(1))", "unsaved cannot write to", "rerun", "#[test]"];
     assert_says(&failure.unwrap_err(), &said);
 }
+
+#[test]
+fn a_body_that_stops_when_the_model_is_done_passes_its_kept_failure() {
+    let body = |mended: bool| {
+        move |run: &mut Run<Cart>| {
+            while !run.model().is_done() && run.next().is_some() {
+                assert!(mended || !run.model().is_done());
+            }
+        }
+    };
+    let folder = tempdir().unwrap();
+    saving(&folder).check(body(false)).unwrap_err();
+    assert_eq!(saving(&folder).saved(Saved::Only).check(body(true)).unwrap().steps(), 3);
+}

@@ -183,11 +183,24 @@ fn values_drawn_in_mid_step_are_shrunk_shown_and_replayed() {
     let body = |run: &mut Run<Dice>| {
         let capacity: u32 = run.draw(range(1..=1_000));
         while run.next().is_some() {
-            let (number, loud) = (run.draw(any::<u8>()), run.draw(pick([false, true])));
+            let (number, loud) = (run.draw(range(0..=u8::MAX)), run.draw(pick([false, true])));
             assert!(capacity < 300 || number < 20 || !loud, "{capacity} {number}");
         }
     };
-    let found = campaign().shrink_steps(5_000).check(body).unwrap_err();
+    let found = campaign().check(body).unwrap_err();
     assert_says(&found, &["after 1 step", "drew      300", "drew      20", "300 20"]);
     assert_says(&campaign().replay_json(found.to_json().unwrap(), body).unwrap_err(), &["300 20"]);
+}
+
+#[test]
+#[ignore = "the shrinker takes the same drawn value for progress, until its budget is spent"]
+fn shrinking_a_drawn_string_comes_to_an_end() {
+    let body = |run: &mut Run<Dice>| {
+        while run.next().is_some() {
+            assert!(run.draw("[a-z]{0,6}").len() < 2);
+        }
+    };
+    let failure = campaign().shrink_steps(5_000).check(body).unwrap_err();
+    assert_says(&failure, &["drew      \"aa\""]);
+    assert!(failure.shrink_steps() < 500, "{failure}");
 }

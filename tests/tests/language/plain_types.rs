@@ -16,6 +16,15 @@ struct Foreign(u32);
 #[derive(Clone, Debug)]
 struct Bag(HashSet<u8>);
 
+#[derive(Clone)]
+struct Secret(u8);
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Secret")
+    }
+}
+
 statechart! {
     Plain {
         context {
@@ -32,11 +41,12 @@ statechart! {
             Set(Bag in prop::collection::hash_set(0..99u8, 0..6).prop_map(Bag)),
             Map(HashMap<(u8, u8), u8> in prop::collection::hash_map((0..9u8, 0..9u8), 0..9u8, 0..4)),
             Wide(u128),
+            Hidden(Secret in pick([Secret(0), Secret(1)])),
         }
         on Score { key, score } do { ctx.scores.insert(key, score); }
         on Forget { key } do { ctx.scores.remove(&key) }
         on Grown(other) do { ctx.others.insert(other.0, other); }
-        on Name(_) | Picked(_) | Set(_) | Map(_) | Wide(_);
+        on Name(_) | Picked(_) | Set(_) | Map(_) | Wide(_) | Hidden(_);
     }
 }
 
@@ -83,6 +93,11 @@ fn foreign_types_are_saved_by_the_way_they_were_drawn() {
     assert_found_and_saved(|_, e| matches!(e, Grown(Foreign(400..))), "Grown(Foreign(400))");
     assert_found_and_saved(|_, e| matches!(e, Picked(Foreign(9..))), "Picked(Foreign(9))");
     assert_found_and_saved(|model, _| model.ctx.mode.0 == 1, "mode: Foreign(1)");
+}
+
+#[test]
+fn items_that_print_alike_are_told_apart() {
+    assert_found_and_saved(|_, e| matches!(e, PlainEvent::Hidden(Secret(1))), "Hidden(Secret)");
 }
 
 #[test]

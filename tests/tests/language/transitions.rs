@@ -171,3 +171,30 @@ fn can_agrees_with_send_and_a_refused_event_changes_nothing() {
         }
     });
 }
+
+#[test]
+fn a_run_has_the_effects_of_its_start_and_then_of_each_step() {
+    statechart! {
+        Bell {
+            events { Ring(u8), Rest }
+            effects { Rang(u8) }
+            entry { emit!(Rang(0)); }
+            on Ring(n) do { emit!(Rang(n)); }
+            on Rest;
+        }
+    }
+    let mut heard = Vec::new();
+    let body = |run: &mut Run<Bell>| {
+        heard.push(run.effects().to_vec());
+        while run.next().is_some() {
+            heard.push(run.effects().to_vec());
+        }
+    };
+    campaign().replay(Bell::new(), [BellEvent::Ring(7), BellEvent::Rest], body).unwrap();
+    assert_eq!(heard[1..], [vec![BellEffect::Rang(7)], vec![]]);
+    let starting = |run: &mut Run<Bell>| {
+        assert_eq!(run.effects(), [BellEffect::Rang(0)]);
+        idle(run);
+    };
+    campaign().check(starting).unwrap();
+}
