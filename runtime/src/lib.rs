@@ -112,7 +112,7 @@ testing! {
     pub use campaign::{Campaign, Expectation};
     pub use campaign::Tracked;
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
-    pub use generate::{Generator, Ranged, range};
+    pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{Failure, Report, Stop};
     pub use run::{Attachment, Bar, Run, attach};
     pub use search::{Choices, EventSource, Search};
@@ -136,7 +136,7 @@ pub mod prelude {
     pub use crate::{Chart, Handle, fresh, pick, statechart};
 
     testing! {
-        pub use crate::{Campaign, Run};
+        pub use crate::{events_of, Campaign, Run};
         pub use chartcheck_macros::model_test;
         pub use proptest::prelude::{Arbitrary, BoxedStrategy, Just, Strategy, any, any_with, prop};
         pub use proptest::{prop_compose, prop_oneof};
@@ -157,7 +157,7 @@ pub mod __private {
     testing! {
         pub use crate::campaign::glue::{Generable, HasGenerator};
         pub use crate::generate::{Case, Codec, Datum, Draw, Field, Property, PropertyKind, Schema, Sketch};
-        pub use crate::generate::{probe, regex};
+        pub use crate::generate::{Broken, broken, kin, probe, regex};
         pub use crate::run::oracle;
     }
 }

@@ -72,14 +72,14 @@ macro_rules! __testing {
 }
 
 /// The same for generated serde code.
-#[cfg(feature = "testing")]
+#[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
     ($($items:tt)*) => { $($items)* };
 }
 
-#[cfg(not(feature = "testing"))]
+#[cfg(not(feature = "serde"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
+use crate::family::Family;
+
 pub(crate) struct Chart {
     /// The path of the `chartcheck` crate.
     pub krate: TokenStream,
@@ -23,6 +25,7 @@ pub(crate) struct Chart {
     /// The range after `clock`.
     pub clock: Option<TokenStream>,
     pub import: Option<Import>,
+    pub family: Family,
 }
 
 /// What only a chart read from XState JSON has.
@@ -227,6 +230,11 @@ pub(crate) enum Trigger {
     AnyEvent,
     /// The completion of this state.
     Done(usize),
+    /// The completion of a child, with a pattern for its key.
+    Child {
+        field: Ident,
+        key: Option<TokenStream>,
+    },
     Timer(usize),
     Eventless,
     /// What a key of an imported chart matches. `binds` says whether the action reads the event.
@@ -354,6 +362,7 @@ impl Chart {
             properties: Vec::new(),
             clock: None,
             import: None,
+            family: Family::default(),
         }
     }
 
@@ -422,6 +431,7 @@ impl Chart {
             Delay::Fixed(_) => None,
             Delay::Computed(code) | Delay::Deadline(code) => Some(code),
         });
-        states.chain(transitions).chain(events).chain(timers)
+        let children = self.family.invoked.iter().map(|invoked| &invoked.child);
+        states.chain(transitions).chain(events).chain(timers).chain(children)
     }
 }

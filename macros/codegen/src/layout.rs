@@ -166,6 +166,10 @@ impl Layout {
             }
             Trigger::Done(state) => self.done[*state].map(only).into_iter().collect(),
             Trigger::Timer(timer) => vec![only(self.first_timer + timer)],
+            Trigger::Child { field, .. } => {
+                let first = self.first_timer + chart.timers.len();
+                chart.family.position(field).map(|nth| only(first + nth)).into_iter().collect()
+            }
             Trigger::Eventless => Vec::new(),
             Trigger::Signals { signals, .. } => {
                 let number = |signal: &Signal| match *signal {

@@ -7,6 +7,7 @@ mod check;
 mod cursor;
 mod emit;
 mod errors;
+mod family;
 mod layout;
 mod names;
 mod resolve;

@@ -9,6 +9,7 @@ use crate::chart::{
     Alternative, Chart, Claim, Event, Field, Origin, Path, Shape, Trigger, Variant,
 };
 use crate::errors::{Errors, Parsed, error, unknown};
+use crate::family::{self, together};
 use crate::names::Names;
 
 pub(crate) fn resolve(chart: &mut Chart, errors: &mut Errors) {
@@ -16,6 +17,7 @@ pub(crate) fn resolve(chart: &mut Chart, errors: &mut Errors) {
     patterns(chart, errors);
     targets(chart, errors);
     add_advance(chart, errors);
+    family::resolve(chart, errors);
 }
 
 pub(crate) fn find_event(chart: &Chart, name: &Ident) -> Parsed<usize> {
@@ -39,7 +41,7 @@ pub(crate) fn find_event(chart: &Chart, name: &Ident) -> Parsed<usize> {
 }
 
 fn add_advance(chart: &mut Chart, errors: &mut Errors) {
-    if chart.timers.is_empty() && chart.clock.is_none() {
+    if chart.timers.is_empty() && chart.clock.is_none() && !chart.family.needs_clock() {
         return;
     }
     let (krate, ident) = (&chart.krate, Ident::new("Advance", chart.name.span()));
@@ -75,11 +77,10 @@ fn services(chart: &mut Chart, errors: &mut Errors) {
             else {
                 continue;
             };
-            let together = |other: usize| {
-                let common = chart.common_ancestor(state, other);
-                common == other || chart.states[common].kind == crate::chart::Kind::Parallel
-            };
-            if invokers.iter().any(|&(other, invoked)| invoked == event && together(other)) {
+            if invokers
+                .iter()
+                .any(|&(other, invoked)| invoked == event && together(chart, state, other))
+            {
                 let problem = format!("`{name}` is invoked by states that can be active together");
                 errors.add(name.span(), format!("{problem}, so an outcome would not say which it answers; give each its own event"));
                 continue;

@@ -24,6 +24,8 @@ const DIMENSIONS: [(&str, Measure); 9] = [
     ("configurations", Coverage::configurations),
 ];
 
+const OF_CHILDREN: [&str; 5] = ["states", "transitions", "guards", "events", "requirements"];
+
 /// What the checked steps reached, counted on every microstep. Runs made while shrinking are not counted.
 #[derive(Clone, Default)]
 pub struct Coverage {
@@ -31,11 +33,23 @@ pub struct Coverage {
     pub(crate) hits: Hits,
     /// Named when first asked for: a `stop_when` is given a new coverage after every run.
     named: Box<[OnceLock<Dimension>; DIMENSIONS.len()]>,
+    children: Vec<Coverage>,
+    is_child: bool,
 }
 
 impl Coverage {
     pub(crate) fn new(outline: Arc<Outline>, hits: Hits) -> Self {
-        Self { outline, hits, named: Box::default() }
+        Self { outline, hits, named: Box::default(), children: Vec::new(), is_child: false }
+    }
+
+    pub(crate) fn with_children(self, children: impl Iterator<Item = Self>) -> Self {
+        Self { children: children.map(|child| Self { is_child: true, ..child }).collect(), ..self }
+    }
+
+    /// The coverage of each child chart, at any depth, over all its models. It counts states,
+    /// transitions, guards, events and requirements.
+    pub fn children(&self) -> &[Self] {
+        &self.children
     }
 
     /// The chart that was covered.
@@ -79,6 +93,7 @@ impl Coverage {
                     hits[case.event].saturating_add(*refused).saturating_add(*accepted);
             }
             (self.outline.events.iter().zip(hits))
+                .filter(|(event, _)| !self.is_child || event.name != "Advance")
                 .map(|(event, hits)| self.item(event.name.clone(), hits, Class::Missed, event.line))
                 .collect()
         })
@@ -158,6 +173,7 @@ impl Coverage {
     pub fn dimensions(&self) -> impl Iterator<Item = (&'static str, &Dimension)> {
         (DIMENSIONS.iter())
             .filter(|(name, _)| *name != "configurations" || self.outline.has_regions())
+            .filter(|(name, _)| !self.is_child || OF_CHILDREN.contains(name))
             .map(|(name, measure)| (*name, measure(self)))
             .filter(|(_, dimension)| !dimension.items.is_empty())
     }
@@ -238,7 +254,8 @@ impl Coverage {
 
 impl PartialEq for Coverage {
     fn eq(&self, other: &Self) -> bool {
-        (&self.outline, &self.hits) == (&other.outline, &other.hits)
+        (&self.outline, &self.hits, &self.children)
+            == (&other.outline, &other.hits, &other.children)
     }
 }
 
@@ -260,6 +277,10 @@ impl fmt::Display for Coverage {
                 (dimension.of_class(Class::Unreachable))
                     .try_for_each(|item| writeln!(f, "    unreachable  {item}"))?;
             }
+        }
+        for child in &self.children {
+            writeln!(f, "  child {}", child.outline.name)?;
+            child.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@
 //! once and not for each chart.
 
 mod bias;
+mod children;
 mod choice;
 mod draw;
 mod generator;
@@ -21,6 +22,7 @@ mod strategy;
 mod text;
 mod value;
 
+pub use children::{Broken, Kin, broken, events_of, kin};
 pub use draw::Draw;
 pub use generator::{Generator, range};
 pub use schema::*;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Datum, Draw, Sketch, Value, cast};
+use super::{Broken, Datum, Draw, Sketch, Value, cast};
 use crate::machine::{Chart, Mark, Step, Stepper, Storage, View, accepts};
 
 pub(crate) trait Model: Any {
@@ -20,6 +20,7 @@ pub(crate) trait Model: Any {
     /// Whether the event was accepted.
     fn send(&mut self, event: &dyn Datum, age: u32, marks: &mut Vec<Mark>) -> bool;
     fn holds(&self, property: usize) -> bool;
+    fn broken_child(&self) -> Option<Broken>;
     fn sketch(&self, sketch: &mut Sketch);
     fn context_fields(&self, visit: &mut dyn FnMut(&dyn Datum));
     /// Which event this is, and its fields.
@@ -90,6 +91,10 @@ impl<C: Chart> Model for Live<C> {
 
     fn holds(&self, property: usize) -> bool {
         C::holds(property, self.model.context(), self.model.machine().scope())
+    }
+
+    fn broken_child(&self) -> Option<Broken> {
+        C::broken_child(self.model.context())
     }
 
     fn sketch(&self, sketch: &mut Sketch) {

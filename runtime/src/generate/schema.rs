@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::Codec;
+use super::{Codec, Kin};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -17,6 +17,8 @@ pub struct Schema {
     pub properties: &'static [Property],
     /// How many fields `cases` and `inputs` have between them.
     pub sites: usize,
+    /// The chart of each field that holds children.
+    pub children: &'static [fn() -> Kin],
     /// The numbers that the chart's own code mentions.
     pub constants: fn() -> Vec<Option<i128>>,
 }

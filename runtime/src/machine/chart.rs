@@ -2,14 +2,15 @@
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::fmt::{self, Debug};
 use core::time::Duration;
 
 use super::select::accepts;
 use super::step::Stepper;
-use super::{Outbox, Scope, StateError, Storage, Table};
+use super::{Nursery, Outbox, Scope, StateError, Storage, Table};
 #[cfg(feature = "testing")]
-use crate::generate::{Datum, Draw, Schema, Sketch};
+use crate::generate::{Broken, Datum, Draw, Schema, Sketch};
 
 /// A running model of a chart. [`statechart!`](crate::statechart) implements it.
 ///
@@ -111,7 +112,7 @@ pub trait Chart: Clone + Debug + 'static {
         self.machine().scope().now()
     }
 
-    /// The time left until the next timer fires.
+    /// The time left until the next timer fires, a child's included.
     fn next_timer(&self) -> Option<Duration> {
         let nanos = self.machine().view().until_next_timer()?;
         Some(u64::try_from(nanos).map_or(Duration::MAX, Duration::from_nanos))
@@ -169,6 +170,40 @@ pub trait Chart: Clone + Debug + 'static {
         None
     }
 
+    /// How many fields hold children.
+    #[doc(hidden)]
+    const BROODS: usize = 0;
+    /// The signal of a completion in the first of them. The others follow.
+    #[doc(hidden)]
+    const FIRST_CHILD_SIGNAL: usize = 0;
+    /// For each of them, the key of the child whose completion is being taken.
+    #[doc(hidden)]
+    type Keys;
+    #[doc(hidden)]
+    fn keys(_: &Self::Context) -> Option<Self::Keys> {
+        None
+    }
+    #[doc(hidden)]
+    fn nursery(_: &mut Self::Context, _: usize) -> &mut dyn Nursery {
+        unreachable!("the chart has no children")
+    }
+    /// Starts the children that a state invokes.
+    #[doc(hidden)]
+    fn invoke(_: usize, _: &mut Self::Context, _: Scope<'_>, _: &mut Outbox<Self>) {}
+    /// Drops the invoked children of the states that have been left, or all if the chart is done.
+    #[doc(hidden)]
+    fn dismiss(_: &mut Self::Context, _: Scope<'_>, _: bool) {}
+    /// A child's effect as one of this chart's.
+    #[doc(hidden)]
+    fn lift(_: &dyn Any) -> Option<Self::Effect> {
+        None
+    }
+
+    #[cfg(feature = "testing")]
+    #[doc(hidden)]
+    fn broken_child(_: &Self::Context) -> Option<Broken> {
+        None
+    }
     #[cfg(feature = "testing")]
     #[doc(hidden)]
     const SCHEMA: &'static Schema;

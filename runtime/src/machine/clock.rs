@@ -37,8 +37,16 @@ impl View<'_> {
 
     /// Nanoseconds until the next timer fires.
     pub(crate) fn until_next_timer(self) -> Option<u128> {
-        let (due, _) = self.next_timer()?;
-        Some(due.saturating_sub(self.core.now))
+        Some(self.next_deadline()?.saturating_sub(self.core.now))
+    }
+
+    /// When the next timer of the model or of a child fires.
+    pub(super) fn next_deadline(self) -> Option<u128> {
+        match (self.next_timer(), self.core.children_due) {
+            (Some((own, _)), Some(child)) => Some(own.min(child)),
+            (Some((own, _)), None) => Some(own),
+            (None, child) => child,
+        }
     }
 }
 
@@ -46,17 +54,42 @@ impl<C: Chart> Stepper<'_, C> {
     /// Fires the due timers one at a time, each with the clock at its deadline.
     pub(super) fn advance(&mut self, by: Duration) {
         let end = self.machine.core.now + by.as_nanos();
-        self.read_deadlines();
-        while let Some((due, next)) = self.machine.view().next_timer()
-            && due <= end
-        {
-            if due > self.machine.core.now {
-                self.machine.core.now = due;
-                self.microsteps = 0;
-            }
-            self.fire(next);
+        if C::BROODS > 0 {
+            // The children may have been changed from outside.
+            self.settle();
         }
-        self.machine.core.now = end;
+        self.read_deadlines();
+        while self.fire_next(end) {}
+        self.move_clock(end);
+    }
+
+    /// Fires the earliest timer, unless it is later than `end`. In a tie, a child goes first.
+    pub(super) fn fire_next(&mut self, end: u128) -> bool {
+        let own = self.machine.view().next_timer();
+        match (self.machine.core.children_due, own) {
+            (Some(due), _) if due <= end && own.is_none_or(|(own, _)| due <= own) => {
+                self.move_clock(due);
+                self.fire_child(due);
+                self.settle();
+                self.read_deadlines();
+            }
+            (_, Some((due, next))) if due <= end => {
+                self.move_clock(due);
+                self.fire(next);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn move_clock(&mut self, to: u128) {
+        if to > self.machine.core.now {
+            (self.machine.core.now, self.microsteps) = (to, 0);
+            if C::BROODS > 0 {
+                self.tend_children(true);
+            }
+        }
     }
 
     /// A deadline that is already past does not wait for the next `Advance`.
@@ -87,7 +120,7 @@ impl<C: Chart> Stepper<'_, C> {
             }
             Next::Delayed(index) => self.machine.core.delayed.swap_remove(index).signal,
         };
-        self.react(Some(signal), &mut None);
+        self.take_signal(Some(signal), None);
         self.settle();
         self.read_deadlines();
     }

@@ -39,6 +39,7 @@ impl View<'_> {
             && self.history == other.history
             && self.core.now == other.core.now
             && self.core.failed == other.core.failed
+            && self.core.is_reported() == other.core.is_reported()
             && self.awaited().eq(other.awaited())
             && self.timer_states().eq(other.timer_states())
             && self.agenda() == other.agenda()

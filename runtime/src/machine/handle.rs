@@ -2,7 +2,7 @@
 ///
 /// It keeps its identity when other steps are shrunk away. The test maps it to the system's real id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "testing", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Handle(pub(crate) u32);
 
 impl Handle {

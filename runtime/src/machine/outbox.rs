@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::Chart;
+use super::{Chart, Mark};
 
 /// A signal that waits its turn within one step, with the event if it is one.
 pub(crate) type Raised<E> = (usize, Option<E>);
@@ -15,11 +15,21 @@ pub struct Outbox<C: Chart> {
     pub(crate) delayed: Option<Vec<(usize, Duration)>>,
     pub(crate) effects: Vec<C::Effect>,
     pub(crate) reply: Option<C::Reply>,
+    /// What the children have done, if the step is being recorded.
+    pub(crate) child_marks: Option<Vec<Mark>>,
+    /// Which child's completion is being taken.
+    pub(crate) keys: Option<C::Keys>,
 }
 
 impl<C: Chart> Outbox<C> {
-    pub(crate) const EMPTY: Self =
-        Self { queue: None, delayed: None, effects: Vec::new(), reply: None };
+    pub(crate) const EMPTY: Self = Self {
+        queue: None,
+        delayed: None,
+        effects: Vec::new(),
+        reply: None,
+        child_marks: None,
+        keys: None,
+    };
 
     pub fn raise(&mut self, event: C::Event) {
         self.push((C::signal(&event), Some(event)));

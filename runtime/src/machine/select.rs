@@ -47,17 +47,16 @@ pub(crate) fn accepts<C: Chart>(model: &C, event: &C::Event, age: u32) -> bool {
 
 impl<C: Chart> Selector<'_, C> {
     /// The first enabled transition from `state` or, failing that, from its nearest ancestor.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn upwards(&mut self, mut state: usize) -> Option<usize> {
-        loop {
+        let mut more = true;
+        unrolled!(while (more) {
             if let Some(transition) = self.own(state) {
                 return Some(transition);
             }
-            if state == 0 {
-                return None;
-            }
-            state = C::TABLE.states[state].parent;
-        }
+            (more, state) = (state != 0, C::TABLE.states[state].parent);
+        });
+        None
     }
 
     /// The transitions to take in a chart with parallel states.
@@ -101,7 +100,7 @@ impl<C: Chart> Selector<'_, C> {
         found
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn own(&mut self, state: usize) -> Option<usize> {
         let def = &C::TABLE.states[state];
         match self.signal {
@@ -119,7 +118,7 @@ impl<C: Chart> Selector<'_, C> {
         None
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enabled(&mut self, transition: usize) -> bool {
         if !C::TABLE.transitions[transition].conditional {
             return true;

@@ -6,52 +6,54 @@ use alloc::vec::Vec;
 
 use super::select::{Chosen, Selector};
 use super::storage::{Parts, Timer, first_bit, last_bit};
-use super::{Chart, HistoryDef, Import, Outbox, StateKind, Step, Storage};
+use super::{Chart, HistoryDef, Import, Mark, Outbox, StateKind, Step, Storage, Table};
 
 /// How many microsteps may pass while the clock stands still.
 const MICROSTEP_LIMIT: u32 = 100_000;
 /// How many microsteps before the limit are watched, to name the cycle.
 const WATCHED: u32 = 500;
 
-/// Something that a step did, for coverage and search.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
-    Entered(usize),
-    Took(usize),
-    /// The transition's pattern matched and its guard was false.
-    Blocked(usize),
-    Raised(usize),
-}
-
 pub(crate) struct Stepper<'a, C: Chart> {
     pub(super) ctx: &'a mut C::Context,
     pub(super) machine: Parts<'a>,
     pub(super) out: Outbox<C>,
-    marks: Option<&'a mut Vec<Mark>>,
+    pub(super) marks: Option<&'a mut Vec<Mark>>,
     pub(super) microsteps: u32,
     /// Whether an action may have changed the context since this was last cleared.
     wrote: bool,
     cycle: Option<Vec<usize>>,
 }
 
+impl Table {
+    const fn has_final(&self) -> bool {
+        let mut found = false;
+        each!(state in self.states => { found |= matches!(state.kind, StateKind::Final) });
+        found
+    }
+}
+
 impl<'a, C: Chart> Stepper<'a, C> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(model: &'a mut C, marks: Option<&'a mut Vec<Mark>>) -> Self {
         let (ctx, machine) = model.split();
-        let (machine, out) = (machine.parts(), Outbox::EMPTY);
+        let (machine, mut out) = (machine.parts(), Outbox::EMPTY);
+        if C::BROODS > 0 && marks.is_some() {
+            out.child_marks = Some(Vec::new());
+        }
         Self { ctx, machine, out, marks, microsteps: 0, wrote: false, cycle: None }
     }
 
     pub fn start(mut self) -> Step<C> {
         self.enter_all(C::TABLE.initial, 0);
         self.end_if_done();
+        C::dismiss(self.ctx, self.machine.scope(), self.machine.core.done);
         self.settle();
         self.fire_past_deadlines();
         Step { accepted: true, reply: C::NO_REPLY, effects: self.out.effects }
     }
 
     /// An outcome answers the start of its service that came `age` before the latest.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send(mut self, event: Cow<'_, C::Event>, age: u32) -> Step<C> {
         let signal = C::signal(&event);
         if matches!(C::TABLE.advance, Some(advance) if advance == signal) {
@@ -61,7 +63,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
         let mut event = Some(event);
         let accepted = self.answer(signal, age)
             && !self.machine.core.done
-            && (self.react(Some(signal), &mut event) || self.fail(signal));
+            && (self.react_first(signal, &mut event) || self.fail(signal));
         // Setting a stub guard is no event to XState, so nothing follows from it.
         if matches!(C::TABLE.import, Some(Import { set_guard: Some(set), .. }) if *set == signal) {
             return Step { accepted, reply: C::NO_REPLY, effects: self.out.effects };
@@ -85,6 +87,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
     }
 
     /// Ends the chart, with no exit actions, if the signal that nothing took is a rejection.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(&mut self, signal: usize) -> bool {
         if !C::TABLE.is_rejection(signal) {
             return false;
@@ -97,7 +100,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
     }
 
     /// Records an outcome. False if it comes too late, or answers nothing.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn answer(&mut self, signal: usize, age: u32) -> bool {
         let Some(service) = C::TABLE.events[signal].service else { return true };
         let service = &mut self.machine.services[service];
@@ -106,9 +109,15 @@ impl<'a, C: Chart> Stepper<'a, C> {
         awaited
     }
 
-    /// Takes eventless transitions and raised events until there are none.
-    #[inline]
+    /// Takes eventless transitions, raised events and the completions of children until there are none.
+    #[inline(always)]
     pub(super) fn settle(&mut self) {
+        if C::TABLE.has_eventless || C::BROODS > 0 || matches!(self.out.queue, Some(_)) {
+            self.run_to_completion();
+        }
+    }
+
+    fn run_to_completion(&mut self) {
         let mut look = C::TABLE.has_eventless;
         while !self.machine.core.done {
             if look && let Some(changed) = self.take_eventless() {
@@ -116,10 +125,16 @@ impl<'a, C: Chart> Stepper<'a, C> {
                 look = changed;
                 continue;
             }
-            let Some((signal, event)) = self.out.pop() else { break };
-            self.mark(Mark::Raised(signal));
-            self.react(Some(signal), &mut event.map(Cow::Owned));
+            if let Some((signal, event)) = self.out.pop() {
+                self.mark(Mark::Raised(signal));
+                self.take_signal(Some(signal), event);
+            } else if C::BROODS == 0 || !self.hear_child() {
+                break;
+            }
             look = C::TABLE.has_eventless;
+        }
+        if C::BROODS > 0 {
+            self.tend_children(false);
         }
     }
 
@@ -128,38 +143,69 @@ impl<'a, C: Chart> Stepper<'a, C> {
         let mut before = smallvec::SmallVec::<[u64; 16]>::new();
         before.extend_from_slice(self.machine.active);
         self.wrote = false;
-        self.react(None, &mut None).then(|| self.wrote || *before != *self.machine.active)
+        self.take_signal(None, None).then(|| self.wrote || *before != *self.machine.active)
+    }
+
+    /// The microstep of the event that was sent.
+    #[inline(always)]
+    fn react_first(&mut self, signal: usize, event: &mut Option<Cow<'_, C::Event>>) -> bool {
+        #[cfg(not(debug_assertions))]
+        if const { C::TABLE.is_small() } {
+            return self.react_specialised(signal, event);
+        }
+        self.react(Some(signal), event)
+    }
+
+    /// Any later microstep.
+    #[cfg_attr(debug_assertions, inline(always))]
+    pub(super) fn take_signal(&mut self, signal: Option<usize>, event: Option<C::Event>) -> bool {
+        self.react(
+            signal,
+            &mut if let Some(event) = event { Some(Cow::Owned(event)) } else { None },
+        )
     }
 
     /// One microstep. False if no transition takes the signal.
     #[inline]
-    pub(super) fn react(
-        &mut self,
+    fn react(&mut self, signal: Option<usize>, event: &mut Option<Cow<'_, C::Event>>) -> bool {
+        let leaf = self.machine.core.leaf;
+        let mut selector = self.selector(signal, event);
+        if C::TABLE.has_parallel {
+            let mut chosen = Chosen::new();
+            selector.across_regions(&mut chosen);
+            let chosen @ [_, ..] = &*chosen else { return false };
+            self.take(chosen, leaf, event);
+        } else {
+            let Some(transition) = selector.upwards(leaf) else { return false };
+            self.take(&[transition], leaf, event);
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn selector<'s>(
+        &'s mut self,
         signal: Option<usize>,
-        event: &mut Option<Cow<'_, C::Event>>,
-    ) -> bool {
-        let mut selector = Selector::<C> {
+        event: &'s Option<Cow<'_, C::Event>>,
+    ) -> Selector<'s, C> {
+        Selector {
             ctx: self.ctx,
             scope: self.machine.scope(),
             signal,
             event: if let Some(event) = event { Some(event) } else { None },
             marks: if let Some(marks) = &mut self.marks { Some(marks) } else { None },
-        };
-        if C::TABLE.has_parallel {
-            let mut chosen = Chosen::new();
-            selector.across_regions(&mut chosen);
-            let chosen @ [_, ..] = &*chosen else { return false };
-            self.take(chosen, event);
-        } else {
-            let Some(transition) = selector.upwards(self.machine.core.leaf) else { return false };
-            self.take(&[transition], event);
         }
-        true
     }
 
-    /// `chosen` is in document order, and no two of them leave the same state.
-    #[inline]
-    fn take(&mut self, chosen: &[usize], event: &mut Option<Cow<'_, C::Event>>) {
+    /// `chosen` is in document order, and no two of them leave the same state. `leaf` is the state
+    /// that was entered last.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn take(
+        &mut self,
+        chosen: &[usize],
+        leaf: usize,
+        event: &mut Option<Cow<'_, C::Event>>,
+    ) {
         self.microsteps += 1;
         if self.microsteps > MICROSTEP_LIMIT - WATCHED {
             self.watch_cycle(chosen);
@@ -168,7 +214,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
         while let [earlier @ .., transition] = rest {
             let def = &C::TABLE.transitions[*transition];
             if def.exits.0 < def.exits.1 {
-                self.exit_range(def.exits.0, def.exits.1);
+                self.exit_range(def.exits.0, def.exits.1, leaf);
             }
             binders +=
                 matches!(def.action, Some(action) if C::TABLE.actions[action].binds) as usize;
@@ -190,6 +236,9 @@ impl<'a, C: Chart> Stepper<'a, C> {
             self.enter_all(C::TABLE.transitions[*transition].enters, queued);
         });
         self.end_if_done();
+        if C::BROODS > 0 {
+            C::dismiss(self.ctx, self.machine.scope(), self.machine.core.done);
+        }
     }
 
     #[cold]
@@ -209,13 +258,13 @@ impl<'a, C: Chart> Stepper<'a, C> {
     }
 
     #[inline]
-    fn mark(&mut self, mark: Mark) {
+    pub(super) fn mark(&mut self, mark: Mark) {
         if let Some(marks) = &mut self.marks {
             marks.push(mark);
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn act(&mut self, action: usize, event: Option<C::Event>) {
         self.wrote |= C::TABLE.actions[action].writes;
         C::act(action, self.ctx, self.machine.scope(), event, &mut self.out);
@@ -224,8 +273,8 @@ impl<'a, C: Chart> Stepper<'a, C> {
         }
     }
 
-    #[inline]
-    fn exit_range(&mut self, from: usize, mut end: usize) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn exit_range(&mut self, from: usize, mut end: usize, mut leaf: usize) {
         let mut slot = 0;
         each!(history in C::TABLE.histories => {
             if from <= history.parent && history.parent < end {
@@ -233,14 +282,19 @@ impl<'a, C: Chart> Stepper<'a, C> {
             }
             slot += 1;
         });
-        while let Some(state) = last_bit(self.machine.active, from, end) {
+        // Without parallel states, the active ones are the leaf and its ancestors.
+        unrolled!(while (let Some(state) = match C::TABLE.has_parallel {
+            true => last_bit(self.machine.active, from, end),
+            false if from <= leaf && leaf < end => Some(leaf),
+            false => None,
+        }) {
             self.exit(state);
             self.machine.active[state >> 6] &= !(1 << (state & 63));
-            end = state;
-        }
+            (end, leaf) = (state, C::TABLE.states[state].parent);
+        });
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exit(&mut self, state: usize) {
         let def = &C::TABLE.states[state];
         if let Some(action) = def.exit {
@@ -265,9 +319,10 @@ impl<'a, C: Chart> Stepper<'a, C> {
     }
 
     /// `queued` is where the queue stood when this microstep began to enter states.
-    #[inline]
-    fn enter_all(&mut self, states: &[usize], queued: usize) {
-        each!(state in states => {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter_all(&mut self, mut states: &[usize], queued: usize) {
+        unrolled!(while (let [state, rest @ ..] = states) {
+            states = rest;
             match C::TABLE.states[*state].kind {
                 StateKind::History(slot) => self.restore(slot, queued),
                 _ => self.enter(*state, queued),
@@ -292,7 +347,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, state: usize, queued: usize) {
         self.activate(state);
         self.mark(Mark::Entered(state));
@@ -319,6 +374,9 @@ impl<'a, C: Chart> Stepper<'a, C> {
             service.unanswered = service.unanswered << 1 | 1;
             service.running = true;
         });
+        if C::BROODS > 0 {
+            C::invoke(state, self.ctx, self.machine.scope(), &mut self.out);
+        }
         if let StateKind::Final = def.kind {
             self.complete(def.parent, queued);
         }
@@ -356,7 +414,7 @@ impl<'a, C: Chart> Stepper<'a, C> {
     /// A finished chart runs its exit actions, and keeps its last configuration.
     #[inline]
     fn end_if_done(&mut self) {
-        if self.machine.core.done {
+        if const { C::TABLE.has_final() } && self.machine.core.done {
             let mut end = C::TABLE.states.len();
             while let Some(state) = last_bit(self.machine.active, 0, end) {
                 self.exit(state);

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use super::children::Link;
 use super::{StateKind, Table};
 
 /// The active states, history, timers and services of one model, sized for its chart.
@@ -32,6 +33,9 @@ pub struct Core {
     pub(crate) failed: bool,
     /// Signals raised with a delay. No state owns them, so nothing cancels them.
     pub(crate) delayed: Vec<Delayed>,
+    pub(crate) link: Link,
+    /// The next deadline among its children, as of the end of the last step.
+    pub(crate) children_due: Option<u128>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +95,8 @@ impl<const W: usize, const H: usize, const T: usize, const S: usize> Storage
             done: false,
             failed: false,
             delayed: Vec::new(),
+            link: Link::Free,
+            children_due: None,
         },
         active: [0; W],
         history: [0; H],

@@ -1,10 +1,11 @@
 //! Counts what the checked steps did.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use crate::coverage::{Coverage, Hits, MOST_CONFIGURATIONS, Outline, Pairs, Unreachable};
 use crate::generate::{Kit, Schema};
-use crate::machine::{Mark, Table};
+use crate::machine::{ChildMark, Mark, Table};
 
 /// Nothing has arrived at the state in this run.
 const NOWHERE: usize = usize::MAX;
@@ -27,6 +28,8 @@ pub(crate) struct Tally {
     configurations: Option<Configurations>,
     unreachable: Option<Unreachable>,
     outline: Arc<Outline>,
+    /// For each chart among the children, at any depth: the hits of all its models.
+    children: Vec<(TypeId, Tally)>,
 }
 
 /// What taking one transition means for the counts.
@@ -44,6 +47,12 @@ impl Tally {
     }
 
     pub fn of(table: &Table, schema: &Schema) -> Self {
+        let children = schema.descendants().into_iter();
+        let children = children.map(|kin| (kin.id, Self::alone(kin.table, kin.schema))).collect();
+        Self { children, ..Self::alone(table, schema) }
+    }
+
+    fn alone(table: &Table, schema: &Schema) -> Self {
         let outline = Outline::new(table, schema);
         let pairs = Pairs::new(&outline);
         let routes = outline.transitions.iter().enumerate().map(|(index, def)| {
@@ -69,6 +78,7 @@ impl Tally {
             configurations: table.has_parallel.then(|| Configurations::new(table.states.len())),
             unreachable: None,
             outline: Arc::new(outline),
+            children: Vec::new(),
         }
     }
 
@@ -92,10 +102,27 @@ impl Tally {
                 Mark::Blocked(transition) => self.blocked[transition] += 1,
                 Mark::Raised(signal) if signal < self.events.len() => self.events[signal] += 1,
                 Mark::Raised(_) => {}
+                Mark::Child(chart, mark) => {
+                    let child = self.children.iter_mut().find(|(id, _)| *id == chart);
+                    child.into_iter().for_each(|(_, tally)| tally.count_child(mark));
+                }
             }
         });
         if let Some(configurations) = &mut self.configurations {
             configurations.follow(routes, marks);
+        }
+    }
+
+    /// The marks of a chart's many models are mixed, so nothing is counted that follows one model.
+    fn count_child(&mut self, mark: ChildMark) {
+        let (hits, index) = match mark {
+            ChildMark::Entered(state) => (&mut self.states, state),
+            ChildMark::Took(transition) => (&mut self.transitions, transition),
+            ChildMark::Blocked(transition) => (&mut self.blocked, transition),
+            ChildMark::Raised(signal) => (&mut self.events, signal),
+        };
+        if let Some(hits) = hits.get_mut(index as usize) {
+            *hits += 1;
         }
     }
 
@@ -125,7 +152,8 @@ impl Tally {
             configurations: configurations.unwrap_or_default(),
             unreachable: self.unreachable.clone(),
         };
-        Coverage::new(Arc::clone(&self.outline), hits)
+        let children = self.children.iter().map(|(_, tally)| tally.coverage());
+        Coverage::new(Arc::clone(&self.outline), hits).with_children(children)
     }
 }
 
@@ -169,7 +197,7 @@ impl Configurations {
                         state += 1;
                     }
                 }
-                Mark::Blocked(_) | Mark::Raised(_) => {}
+                Mark::Blocked(_) | Mark::Raised(_) | Mark::Child(..) => {}
             }
         });
         if entered {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::coverage::Tally;
 use super::{Blame, Fault};
-use crate::generate::{Kit, Model, PropertyKind};
+use crate::generate::{Broken, Kit, Model, PropertyKind};
 
 #[derive(Clone)]
 pub(crate) struct Ledger {
@@ -62,6 +62,14 @@ impl Ledger {
             }
             index += 1;
         });
+        if let [_, ..] = kit.schema.children
+            && let Some(Broken(table, property)) = model.broken_child()
+        {
+            let kind = if property.kind == PropertyKind::Always { "always" } else { "never" };
+            let oracle = format!("{kind} {:?} of the child {}", property.name, table.name);
+            let location = format!("{}:{}", table.file, property.line);
+            return Err(Fault::new(Blame::ChartProperty, oracle, Some(location)));
+        }
         Ok(())
     }
 

@@ -67,7 +67,8 @@ impl Checker<'_> {
                     taken.eventless || std::mem::replace(&mut taken.eventless, sure)
                 }
                 Trigger::Signals { .. } => false,
-                Trigger::Done(_) | Trigger::Timer(_) => {
+                Trigger::Child { key: Some(_), .. } => taken.signals.contains(&signals[0].0),
+                Trigger::Done(_) | Trigger::Timer(_) | Trigger::Child { key: None, .. } => {
                     let shadowed = taken.signals.contains(&signals[0].0);
                     taken.signals.extend(sure.then_some(signals[0].0));
                     shadowed

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::{Emitter, number};
+use super::{Emitter, children, number};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error, unknown};
 use crate::names::Found;
@@ -35,12 +35,15 @@ impl Emitter<'_> {
                 ("is" | "now", Powers::None) => {
                     error(name.span(), format!("`{name}!` has no meaning before the model starts"))
                 }
-                ("raise" | "emit", Powers::None | Powers::Read) => error(
+                ("spawn" | "send", _) if self.chart.family.fields.is_empty() => return None,
+                ("raise" | "emit" | "spawn" | "send", Powers::None | Powers::Read) => error(
                     name.span(),
                     format!("`{name}!` belongs in an action: a `do`, `entry` or `exit` block"),
                 ),
                 ("now", _) if arguments.is_empty() => Ok(quote!(scope.now())),
                 ("now", _) => error(name.span(), "`now!()` takes no arguments"),
+                ("spawn", _) => children::spawn(name.span(), arguments),
+                ("send", _) => children::send(name.span(), arguments),
                 ("is", _) => self.is(name, arguments, scope),
                 ("raise", _) => {
                     self.variant_value(name, arguments).map(|event| quote!(out.raise(#event)))

@@ -169,7 +169,9 @@ impl Emitter<'_> {
                         alternatives.iter().map(|alternative| pattern(&self.event, alternative));
                     quote!(match *event? { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
                 }
-                _ if is_conditional(transition) => verdict,
+                _ if is_conditional(transition) => {
+                    self.with_key(transition, &verdict, Powers::Read).unwrap_or(verdict)
+                }
                 _ => continue,
             };
             let (index, constants) = (number(index), self.indices(transition.source));
@@ -210,6 +212,7 @@ impl Emitter<'_> {
     fn action(&mut self, transition: &Transition, block: &TokenStream) -> (TokenStream, bool) {
         let block = self.code(block, transition.source, Powers::Act);
         let Trigger::Events(alternatives) = &transition.trigger else {
+            let block = self.with_key(transition, &block, Powers::Act).unwrap_or(block);
             return (block, matches!(transition.trigger, Trigger::Signals { binds: true, .. }));
         };
         let events = &self.chart.events.items;

@@ -1,6 +1,7 @@
 //! Writes a chart as Rust: its types, its constant tables, and one `match` for each kind of the
 //! user's code. All the logic stays in the runtime.
 
+mod children;
 mod code;
 mod constants;
 mod generators;
@@ -61,6 +62,7 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
     };
     let (types, impls) = emitter.types();
     let logic = emitter.logic();
+    let (children, keys) = emitter.children();
     let (testing_items, testing_impls) = emitter.testing();
     let (allow, markers) = (allow_reshaping(), emitter.markers());
     quote! {
@@ -74,10 +76,12 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
 
             impl __cc::Chart for #name {
                 #logic
+                #children
                 #krate::__testing! { #testing_items }
             }
 
             #impls
+            #keys
             #markers
             #krate::__testing! { #testing_impls }
         };

@@ -29,6 +29,7 @@ pub(super) fn line_number(span: proc_macro2::Span) -> Literal {
 
 pub(super) fn is_conditional(transition: &Transition) -> bool {
     transition.guard.is_some()
+        || matches!(transition.trigger, Trigger::Child { key: Some(_), .. })
         || matches!(&transition.trigger, Trigger::Events(alternatives) if alternatives.iter().any(|a| a.refutable))
 }
 
@@ -91,7 +92,8 @@ impl Emitter<'_> {
             chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
         let import = option(chart.import.as_ref().map(crate::xstate::table));
         let code = Literal::u64_unsuffixed(code_hash(chart));
-        let reads_clock = chart.behaviour().any(|code| calls(code, "now"));
+        let reads_clock =
+            chart.behaviour().any(|code| calls(code, "now")) || !chart.family.fields.is_empty();
         quote! {
             const TABLE: &'static __cc::Table = &__cc::Table {
                 name: #name,

@@ -224,6 +224,7 @@ impl Emitter<'_> {
         });
         let (event_type, sites, constants) =
             (self.event.to_string(), number(sites.count), constants(chart));
+        let broods = self.broods().map(|(_, ty)| ty);
         let schema = quote! {
             const SCHEMA: &'static __cc::Schema = &__cc::Schema {
                 event_type: #event_type,
@@ -232,6 +233,7 @@ impl Emitter<'_> {
                 context: &[#(#names),*],
                 properties: &[#(#properties),*],
                 sites: #sites,
+                children: &[#(__cc::kin::<#broods>),*],
                 constants: || __cc::vec![#(#constants),*],
             };
         };

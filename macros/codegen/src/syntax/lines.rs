@@ -12,7 +12,7 @@ use crate::cursor::Cursor;
 use crate::errors::{Errors, Parsed, error, unknown};
 use crate::tokens::text;
 
-pub(super) const KEYWORDS: [&str; 20] = [
+pub(super) const KEYWORDS: [&str; 21] = [
     "state",
     "parallel",
     "final",
@@ -26,6 +26,7 @@ pub(super) const KEYWORDS: [&str; 20] = [
     "exit",
     "invoke",
     "context",
+    "children",
     "events",
     "effects",
     "clock",
@@ -57,8 +58,10 @@ impl Parser<'_> {
         let mut cursor = Cursor::inside(body);
         while !cursor.is_empty() {
             let from = cursor.at;
-            let declares =
-                ["state", "parallel", "final", "history", "deep", "context", "events", "effects"];
+            let declares = [
+                "state", "parallel", "final", "history", "deep", "context", "children", "events",
+                "effects",
+            ];
             let known = KEYWORDS.iter().any(|word| cursor.sees(word) && !declares.contains(word));
             match self.line(&mut cursor, state) {
                 Ok(()) => {}
@@ -108,7 +111,9 @@ impl Parser<'_> {
             "on" | "auto" | "after" | "at" => {
                 self.transition(cursor, attributes, (&keyword, from), state)
             }
-            "context" | "events" | "effects" => self.section(cursor, attributes, &word),
+            "context" | "children" | "events" | "effects" => {
+                self.section(cursor, attributes, &word)
+            }
             "entry" | "exit" => {
                 plain(attributes, self.errors);
                 let (block, state) =
@@ -118,10 +123,7 @@ impl Parser<'_> {
             }
             "invoke" => {
                 plain(attributes, self.errors);
-                self.chart.states[state]
-                    .invokes
-                    .push(cursor.ident("the event that is the service's outcome")?);
-                cursor.expect(";")
+                self.invoke(cursor, state)
             }
             "clock" => {
                 plain(attributes, self.errors);
@@ -152,8 +154,11 @@ impl Parser<'_> {
         let attributes = attributes.only(&["derive"], &format!("`{word}`"), errors);
         let block = cursor.block()?;
         match word {
-            "context" => {
-                add(&mut chart.context, &attributes, data::fields(&block, errors));
+            "context" | "children" => {
+                let fields = data::fields(&block, errors);
+                let children = fields.iter().filter(|_| word == "children");
+                chart.family.fields.extend(children.map(|field| field.name.clone()));
+                add(&mut chart.context, &attributes, fields);
                 data::distinct(&mut chart.context.items, "field", errors, |field| &field.name);
             }
             "events" => {

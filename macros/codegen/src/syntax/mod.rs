@@ -2,6 +2,7 @@
 
 mod attributes;
 mod data;
+mod invoke;
 mod lines;
 mod transition;
 

@@ -83,7 +83,15 @@ impl Parser<'_> {
         let span = if keyword == "auto" { keyword.span() } else { cursor.span() };
         let trigger = match &*keyword.to_string() {
             "auto" => Trigger::Eventless,
-            "on" if cursor.eat("done") => Trigger::Done(source),
+            "on" if cursor.eat("done") => {
+                match AFTER_TRIGGER.iter().any(|word| cursor.sees(word)) {
+                    true => Trigger::Done(source),
+                    false => Trigger::Child {
+                        field: cursor.name("a child's field, `if`, `=>`, `do` or `;`")?,
+                        key: cursor.group(Delimiter::Bracket).map(|group| group.stream()),
+                    },
+                }
+            }
             "on" => alternatives(cursor.some_until("an event", &AFTER_TRIGGER)?)?
                 .map_or(Trigger::AnyEvent, Trigger::Events),
             word => Trigger::Timer(self.timer(
@@ -126,10 +134,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Transitions of one state that wait for the same time share a timer, so the first enabled one wins.
-    fn timer(&mut self, time: TokenStream, deadline: bool, state: usize) -> Parsed<usize> {
+    pub fn delay(&self, time: TokenStream, deadline: bool) -> Parsed<Delay> {
         let tokens = unwrapped(time);
-        let delay = match (duration(&tokens).transpose()?, &tokens[..]) {
+        Ok(match (duration(&tokens).transpose()?, &tokens[..]) {
             (Some(nanos), _) if deadline => {
                 let krate = &self.chart.krate;
                 Delay::Deadline(crate::emit::duration(&quote::quote!(#krate::__private), nanos))
@@ -143,7 +150,12 @@ impl Parser<'_> {
             }
             (None, _) if deadline => Delay::Deadline(stream(&tokens)),
             (None, _) => Delay::Computed(stream(&tokens)),
-        };
+        })
+    }
+
+    /// Transitions of one state that wait for the same time share a timer, so the first enabled one wins.
+    fn timer(&mut self, time: TokenStream, deadline: bool, state: usize) -> Parsed<usize> {
+        let delay = self.delay(time, deadline)?;
         let same = |timer: &Timer| match (&timer.delay, &delay) {
             _ if timer.state != state => false,
             (Delay::Fixed(a), Delay::Fixed(b)) => a == b,

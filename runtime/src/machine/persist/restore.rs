@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::snapshot::{FORMAT, Header, SavedService, SavedTimer, Snapshot};
 use super::time::Time;
+use crate::machine::children::{Link, keep_time};
 use crate::machine::step::Stepper;
 use crate::machine::storage::{Delayed, Parts, Service, Timer};
 use crate::machine::{Chart, Delay, StateError, StateKind, Storage, Table};
@@ -47,17 +48,22 @@ impl<'de, C: Chart> Deserialize<'de> for Checked<C> {
 pub fn restore<'de, C: Chart<Context: Deserialize<'de>>, D: Deserializer<'de>>(
     from: D,
 ) -> Result<C, D::Error> {
-    let Snapshot { states, failed, history, now, timers, services, context, .. } =
+    let Snapshot { states, failed, reported, history, now, timers, services, context, .. } =
         Snapshot::<Checked<C>, C::Context>::deserialize(from)?;
     let mut model = C::assemble(context, Storage::EMPTY);
     let paths = (1..C::TABLE.states.len()).map(|state| (C::TABLE.path(state), state)).collect();
     let reader = Reader { table: C::TABLE, paths };
     let fits = reader.configuration(0, &states).and_then(|active| {
         Stepper::new(&mut model, None).occupy(&active);
-        let machine = &mut model.split().1.parts();
+        let (ctx, machine) = model.split();
+        let machine = &mut machine.parts();
         (machine.core.failed, machine.core.done) = (failed, failed || machine.core.done);
         let running = if machine.core.done { &[] } else { &active[..] };
         machine.core.now = now.0;
+        if reported && machine.core.done {
+            machine.core.link = Link::Told;
+        }
+        keep_time::<C>(ctx, machine, false, None);
         reader.history(machine, &history)?;
         reader.timers(machine, running, &timers)?;
         reader.services(machine, running, &services)

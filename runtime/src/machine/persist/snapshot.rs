@@ -23,6 +23,8 @@ pub(super) struct Snapshot<Head, Context> {
     pub states: Vec<String>,
     /// Whether an imported chart ended there, on a rejection that nothing took.
     pub failed: bool,
+    /// Whether it is a child whose parent has heard that it is done.
+    pub reported: bool,
     /// What each history state remembers.
     pub history: BTreeMap<String, Vec<String>>,
     pub now: Time,
@@ -87,6 +89,7 @@ pub fn save<C: Chart<Context: Serialize>, S: Serializer>(
         chart: Header { format: FORMAT, id: table.id.into(), version },
         states: view.scope().leaves(table).map(|state| table.path(state)).collect(),
         failed: view.core.failed,
+        reported: view.core.is_reported(),
         history: history(table, view),
         now: Time(view.core.now),
         timers: timers(table, view),
