@@ -7,7 +7,7 @@ use super::conclude::Failed;
 use super::conduct::Conductor;
 use super::identity::{Identity, package_root};
 use crate::coverage::Gate;
-use crate::generate::{PropertyKind, mix};
+use crate::generate::{PropertyKind, Schema, mix};
 use crate::machine::{Chart, Table};
 use crate::record::{
     Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, TraceStep, keep,
@@ -76,6 +76,24 @@ pub(super) fn signed(identity: &Identity, table: &Table, coverage: &Coverage) ->
     record
 }
 
+/// Leaves a record for each child chart, so that it has a row of its own.
+pub(super) fn keep_children(
+    keeping: &Keeping,
+    identity: &Identity,
+    (schema, coverage): (&Schema, &Coverage),
+    shard: Option<Shard>,
+) -> Result<(), String> {
+    schema.descendants().iter().zip(coverage.children()).try_for_each(|(kin, child)| {
+        keep(keeping, || {
+            let mut record = signed(identity, kin.table, child);
+            let part = shard.map(|shard| format!(", shard {}", shard.number)).unwrap_or_default();
+            record.name += &format!(" (child of {}{part})", coverage.outline().name);
+            record.stop = "its parent's test ended".into();
+            record
+        })
+    })
+}
+
 fn recorded(account: &Account) -> RecordedFailure {
     let rows = account.found.iter().flat_map(|found| &found.rows).cloned();
     let trace = rows.map(|row| TraceStep {
@@ -123,7 +141,10 @@ impl Conductor<'_> {
             Ok(report) => (report, None),
             Err(failed) => (&failed.0.report, Some(&failed.0)),
         };
-        match keep(&self.options.recording.keeping, || self.record(report, failure)) {
+        let Recording { keeping, shard, .. } = &self.options.recording;
+        let covered = (self.runner.books().0.schema, report.coverage());
+        let kept = keep(keeping, || self.record(report, failure));
+        match kept.and(keep_children(keeping, &self.identity, covered, *shard)) {
             Err(problem) if verdict.is_ok() => Err(self.problem(problem)),
             Err(problem) => verdict.inspect_err(|_| eprintln!("{problem}")),
             Ok(()) => verdict,

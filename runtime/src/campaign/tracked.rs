@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::panic::Location;
 
 use super::identity::Identity;
-use super::recording::signed;
+use super::recording::{keep_children, signed};
 use crate::generate::{Live, Model};
 use crate::machine::{Chart, Mark, Step};
 use crate::record::{Keeping, keep};
@@ -78,12 +78,15 @@ impl<C: Chart> Drop for Tracked<C> {
         if std::thread::panicking() {
             return;
         }
+        let coverage = self.coverage();
         let kept = keep(&Keeping::InTarget, || {
-            let mut record = signed(&self.identity, C::TABLE, &self.coverage());
+            let mut record = signed(&self.identity, C::TABLE, &coverage);
             (record.runs, record.steps) = (1, self.steps);
             record.stop = "it was written by hand".into();
             record
         });
-        kept.unwrap_or_else(|problem| panic!("{problem}"));
+        let children =
+            keep_children(&Keeping::InTarget, &self.identity, (C::SCHEMA, &coverage), None);
+        kept.and(children).unwrap_or_else(|problem| panic!("{problem}"));
     }
 }

@@ -93,7 +93,6 @@ impl Coverage {
                     hits[case.event].saturating_add(*refused).saturating_add(*accepted);
             }
             (self.outline.events.iter().zip(hits))
-                .filter(|(event, _)| !self.is_child || event.name != "Advance")
                 .map(|(event, hits)| self.item(event.name.clone(), hits, Class::Missed, event.line))
                 .collect()
         })

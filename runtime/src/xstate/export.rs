@@ -1,5 +1,7 @@
 //! Writes a chart's tables as XState v5 JSON.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use crate::machine::{Chart, Delay, StateKind, Table};
@@ -131,11 +133,21 @@ impl Exporter<'_> {
         events.retain(|&event| event < self.0.events.len() && !self.invokes(state, event));
         events.sort_unstable();
         events.dedup();
-        object(events.into_iter().map(|event| {
+        let events = events.into_iter().map(|event| {
             let def = &self.0.events[event];
             let prefix = if def.service.is_some() { "xstate.done.actor." } else { "" };
             (format!("{prefix}{}", def.name), self.handlers(state, event))
-        }))
+        });
+        object(events.chain(self.completions_of_children(state)))
+    }
+
+    fn completions_of_children(&self, state: usize) -> BTreeMap<String, Option<Json>> {
+        let completions = self.0.states[state].handlers.iter().filter_map(|handler| {
+            let child = self.0.transitions[handler.transition].trigger.strip_prefix("on done ")?;
+            let field = child.split('[').next()?.trim();
+            Some((format!("xstate.done.actor.{field}"), self.handlers(state, handler.first)))
+        });
+        completions.collect()
     }
 
     fn timers(&self, state: usize) -> Option<Json> {

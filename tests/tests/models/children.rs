@@ -264,3 +264,36 @@ fn children_have_their_own_coverage() {
     let hits = ["Starting", "Paused", "Over"].map(|s| coverage.children()[0].states().hits(s));
     assert_eq!(hits, [Some(2), Some(0), Some(1)]);
 }
+
+#[test]
+fn a_child_has_a_record_of_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let campaign = campaign::<Pool>(3).runs(5).records_dir(folder.path());
+    campaign.check(|run| while run.next().is_some() {}).unwrap();
+    let files = std::fs::read_dir(folder.path()).unwrap();
+    let texts: Vec<_> =
+        files.map(|f| std::fs::read_to_string(f.unwrap().path()).unwrap()).collect();
+    let having = |text: &str| texts.iter().filter(|record| record.contains(text)).count();
+    assert_eq!((texts.len(), having("(child of Pool)")), (2, 1));
+    assert_eq!(having("xstate.done.actor.warmup"), 1, "the parent's export has the completion");
+}
+
+#[test]
+fn mistakes_are_named() {
+    let cases = [
+        ("on done job;", "unknown child `job`"),
+        ("invoke job = Job;", "unknown child `job`"),
+        ("invoke jobs = Job; state A { invoke jobs = Job; }", "can be active together"),
+        ("invoke jobs = Job::new(1);", "expected a chart and its inputs"),
+        ("entry { send!(ctx.jobs); }", "expected a child and an event"),
+        ("auto if spawn!(Job).is_done() => A; state A;", "`spawn!` belongs in an action"),
+        ("on done jobs; on done jobs[0];", "this transition is never taken"),
+        ("invoke Paid(1);", "unknown event `Paid`"),
+    ];
+    for (lines, expected) in cases {
+        let chart = format!("P {{ children {{ jobs: Vec<Job> }} {lines} }}");
+        let output = chartcheck_codegen::statechart(chart.parse().unwrap()).to_string();
+        assert!(output.contains(expected), "{lines}: {output:.300}");
+        assert_eq!(output.matches("compile_error").count(), 1, "{lines}");
+    }
+}

@@ -93,3 +93,17 @@ fn events_are_written_as_serde_would_derive() {
     let said = ShapesEffect::Said("hi".into());
     assert_eq!(from_value::<ShapesEffect>(to_value(&said).unwrap()).unwrap(), said);
 }
+
+statechart! { Kettle from "tests/models/kettle.json" }
+
+#[test]
+fn an_imported_chart_keeps_its_delayed_raises() {
+    let mut kettle = Kettle::new();
+    kettle.send(KettleEvent::Advance(ms(40)));
+    let saved = to_value(&kettle).unwrap();
+    assert_eq!(saved["timers"][0]["name"], "it boils");
+    let mut copy: Kettle = from_value(saved).unwrap();
+    assert_eq!((&copy, copy.next_timer()), (&kettle, Some(ms(60))));
+    copy.send(KettleEvent::Advance(ms(60)));
+    assert!(copy.is(Kettle::state_named("very hot").unwrap()));
+}

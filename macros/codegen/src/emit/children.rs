@@ -37,7 +37,7 @@ pub(super) fn send(span: Span, arguments: TokenStream) -> Parsed<TokenStream> {
     match (child, event) {
         // The event comes first, so that it may read the context.
         (Ok(child), Some(Ok(event))) if cursor.is_empty() => {
-            Ok(quote!({ let event = #event; out.send(scope, #child, event) }))
+            Ok(quote!({ let __event = #event; out.send(scope, #child, __event) }))
         }
         _ => error(
             span,

@@ -126,6 +126,9 @@ fn set_clock<K: Chart>(child: &mut K, now: u128, passes: bool, mut marks: Option
         }
     }
     let then = core::mem::replace(&mut machine.core.now, now);
+    if let (true, Some(marks), Some(advance)) = (passes, &mut marks, K::TABLE.advance) {
+        marks.push(Mark::Raised(advance).in_child(TypeId::of::<K>()));
+    }
     if !passes && then != now {
         let is_after = |id: usize| K::TABLE.timers[id].delay != Delay::Deadline;
         let timers = machine.timers.iter_mut().filter(|timer| timer.id.is_some_and(is_after));
