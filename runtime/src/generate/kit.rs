@@ -44,6 +44,8 @@ pub(crate) enum Start {
 pub(super) struct Site {
     pub kept: Option<Kept>,
     pub ordered: Option<bool>,
+    /// How many times in a row a value of its strategy could not be found again.
+    pub lost: u32,
 }
 
 pub(crate) struct Kit {

@@ -37,6 +37,6 @@ pub(crate) use draw::{How, Kept, Rejection, Repair};
 pub(crate) use kit::{Kit, Overrides, Start};
 pub(crate) use model::{Live, Model};
 pub(crate) use rng::{Rng, mix, mix_text};
-pub(crate) use sketch::{Summary, act, behaviour, is_cheap_to_copy, place};
+pub(crate) use sketch::{FieldSketch, Summary, act, behaviour, is_cheap_to_copy, place};
 pub(crate) use text::{canonical, spread};
 pub(crate) use value::{Value, cast};

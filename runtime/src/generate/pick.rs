@@ -127,8 +127,7 @@ impl Draw<'_> {
         if hint < list.len() && Rc::ptr_eq(&list[hint], &value) {
             return Some(hint);
         }
-        if (&*value as &dyn std::any::Any).type_id() != (&*list[0] as &dyn std::any::Any).type_id()
-        {
+        if !super::value::same_type(&*value, &*list[0]) {
             return None;
         }
         let codec = self.codec();

@@ -174,8 +174,8 @@ macro_rules! __sketch {
         #[allow(unused_imports)]
         use $crate::__private::probe::{HasHash as _, HasLen as _, NoHash as _, NoLen as _};
         let probe = &$crate::__private::probe::Probe::of($value);
-        if $sketch.begin_field(probe.length($value)) {
-            probe.hashed($value, $sketch);
+        if $sketch.begin_field(probe.length($value)) && probe.hashed($value, $sketch).is_none() {
+            $sketch.debugged($value);
         }
         $sketch.end_field();
     }};

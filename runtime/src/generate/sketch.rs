@@ -3,7 +3,7 @@
 //! It is a `Hasher` that records what each field writes. Lengths and enum variants give a field's
 //! *shape*; small numbers add *detail*; wide numbers and text are left out of both.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 use std::hash::Hasher;
 
 use super::{Model, Move, canonical, mix, mix_text};
@@ -13,6 +13,8 @@ use crate::machine::{Mark, View};
 const LARGEST: usize = 32;
 /// A context whose `Debug` text is longer than this costs too much to copy freely.
 const CHEAP_TO_COPY: usize = 4_000;
+/// A field with no `Hash` whose `Debug` text is longer than this is known by its length alone.
+const LONGEST_TEXT: usize = 400;
 /// Numbers from here on are known by their magnitude alone.
 const SMALL: u64 = 20;
 
@@ -21,6 +23,8 @@ pub(crate) struct FieldSketch {
     pub shape: u64,
     /// Differs whenever anything that was read differs.
     pub exact: u64,
+    /// Its length, or the last number that it holds.
+    pub size: u64,
 }
 
 #[derive(Default)]
@@ -95,8 +99,23 @@ impl Sketch {
     pub fn begin_field(&mut self, length: Option<usize>) -> bool {
         let count = if let Some(length) = length { length } else { 0 };
         self.collection = matches!(length, Some(_));
-        self.field = FieldSketch { shape: magnitude(count as u64), exact: count as u64 };
+        self.field =
+            FieldSketch { shape: magnitude(count as u64), exact: count as u64, size: count as u64 };
         count <= LARGEST
+    }
+
+    /// Reads a field that has no `Hash`, from its `Debug` text.
+    pub fn debugged(&mut self, value: &dyn Debug) {
+        let mut reader = Reader {
+            field: FieldSketch::default(),
+            collection: self.collection,
+            quoted: false,
+            room: LONGEST_TEXT,
+        };
+        if write!(reader, "{value:?}").is_ok() {
+            self.field.shape = mix(self.field.shape, reader.field.shape);
+            self.field.exact = mix(self.field.exact, reader.field.exact);
+        }
     }
 
     pub fn end_field(&mut self) {
@@ -108,6 +127,7 @@ impl Sketch {
         self.field.exact = mix(self.field.exact, number);
         if !self.collection {
             self.field.shape = mix(self.field.shape, magnitude(number));
+            self.field.size = number;
         }
     }
 }
@@ -145,6 +165,35 @@ impl Hasher for Sketch {
     fn write_isize(&mut self, variant: isize) {
         self.field.exact = mix(self.field.exact, variant as u64);
         self.field.shape = mix(self.field.shape, magnitude(variant as u64));
+    }
+}
+
+/// Adds up the pieces of `Debug` text, so that the order of a `HashMap` makes no difference.
+struct Reader {
+    field: FieldSketch,
+    collection: bool,
+    quoted: bool,
+    room: usize,
+}
+
+impl Write for Reader {
+    fn write_str(&mut self, piece: &str) -> std::fmt::Result {
+        let Some(room) = self.room.checked_sub(piece.len()) else { return Err(std::fmt::Error) };
+        let hash = mix_text(piece);
+        let shape = match piece.as_bytes() {
+            [b'"'] => {
+                self.quoted = !self.quoted;
+                0
+            }
+            _ if self.quoted => 0,
+            [b'A'..=b'Z', ..] => hash,
+            [b'0'..=b'9'] | b"true" if !self.collection => hash,
+            _ => 0,
+        };
+        self.room = room;
+        self.field.exact = self.field.exact.wrapping_add(hash);
+        self.field.shape = self.field.shape.wrapping_add(shape);
+        Ok(())
     }
 }
 

@@ -6,10 +6,14 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::string::{RegexGeneratorStrategy, string_regex};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::{Choice, Datum, Draw, Grown, Rejection, Rng, Value, canonical};
+use super::value::same_type;
+use super::{Choice, Datum, Draw, Grown, How, Rejection, Repair, Rng, Value, canonical};
 
 /// The most simplifications made in one go.
 const DEEPEST: usize = 20_000;
+
+/// How many seeds are tried to find a value again. Each failure in a row halves it, for a while.
+const SEEDS: u64 = 128;
 
 /// A string literal after `in`. As a strategy by itself it would be compiled again for each value.
 pub fn regex(pattern: &str) -> RegexGeneratorStrategy<String> {
@@ -83,13 +87,55 @@ impl Draw<'_> {
         };
         match strategy.follow(&mut runner(&self.kit.config, recipe.seed), &recipe) {
             Ok(Some(grown)) if as_expected(&grown) => {
-                let value = grown.value.clone();
-                self.kit.choices.pop();
-                self.kit.choices.push(Choice::Grown(Rc::new(Grown { site, ..grown })));
-                value
+                let grown = self.find_again(strategy, &recipe, Some(&grown)).unwrap_or(grown);
+                self.keep_grown(grown, site)
             }
-            Ok(_) => self.reject(Rejection::Exhausted),
+            Ok(_) => match self.find_again(strategy, &recipe, None) {
+                Some(grown) => self.keep_grown(grown, site),
+                None => self.reject(Rejection::Exhausted),
+            },
             Err(_) => self.empty(),
         }
+    }
+
+    fn keep_grown(&mut self, grown: Grown, site: Option<usize>) -> Option<Value> {
+        let value = grown.value.clone();
+        self.kit.choices.pop();
+        self.kit.choices.push(Choice::Grown(Rc::new(Grown { site, ..grown })));
+        value
+    }
+
+    /// A strategy that reads the model makes something else of a recipe once earlier steps have been
+    /// shrunk away. This looks for another recipe for the value that the old one gave.
+    fn find_again(
+        &mut self,
+        strategy: &dyn Grow,
+        recipe: &Grown,
+        now: Option<&Grown>,
+    ) -> Option<Grown> {
+        let How::Again { repair: Repair::Reject | Repair::Nearest, .. } = self.how else {
+            return None;
+        };
+        let (wanted, field) = (recipe.value.as_ref().filter(|_| !self.kept)?, self.field()?);
+        let codec = self.codec();
+        let is_wanted = |grown: &Grown| {
+            grown.value.as_ref().is_some_and(|value| {
+                same_type(&**value, &**wanted) && codec.same(&**value, &**wanted)
+            })
+        };
+        if now.is_some_and(is_wanted) {
+            return None;
+        }
+        let seeds = 0..SEEDS >> self.kit.sites[field.site].lost;
+        let found = seeds
+            .filter_map(|seed| {
+                strategy
+                    .follow(&mut runner(&self.kit.config, seed), &Grown::new(seed, Vec::new()))
+                    .ok()?
+            })
+            .find(is_wanted);
+        let lost = &mut self.kit.sites[field.site].lost;
+        *lost = if found.is_some() { 0 } else { (*lost + 1).min(4) };
+        found
     }
 }

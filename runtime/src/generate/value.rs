@@ -29,6 +29,10 @@ pub(crate) fn cast<T: Any>(value: &dyn Datum) -> &T {
     }
 }
 
+pub(super) fn same_type(a: &dyn Datum, b: &dyn Datum) -> bool {
+    (a as &dyn Any).type_id() == (b as &dyn Any).type_id()
+}
+
 type Binary<R> = fn(&dyn Datum, &dyn Datum) -> R;
 pub type Save = fn(&dyn Datum) -> Option<serde_json::Value>;
 pub type Load = fn(serde_json::Value) -> Result<Value, serde_json::Error>;

@@ -4,7 +4,7 @@
 //! campaign takes no more memory than a short one.
 
 use super::walker::Laps;
-use crate::generate::{Choice, Kit, Model, Move, Sketch, Summary, mix};
+use crate::generate::{Choice, FieldSketch, Kit, Model, Move, Sketch, Summary, mix};
 use crate::machine::Mark;
 
 const SLOTS: usize = 1 << 16;
@@ -28,12 +28,18 @@ const SEQUENCE: Kind = (9, 1.0);
 /// A sequence, and which of its values are equal.
 const SEQUENCE_ALIKE: Kind = (10, 1.0);
 const LAP: Kind = (11, 1.0);
+/// A length or a counter, one more or less than before.
+const SIZE: Kind = (12, 6.0);
+/// How a field was last written, and the states that the model has since got to.
+const CARRIED: Kind = (13, 3.0);
 
 /// What the features of a step need to know of the steps before it.
 #[derive(Clone, Default)]
 pub(super) struct Trail {
     model: Summary,
-    shapes: Vec<u64>,
+    fields: Vec<FieldSketch>,
+    /// For each field, the steps that led up to its last change.
+    writers: Vec<u64>,
     /// The last steps that changed something, latest first.
     recent: [u64; 3],
     /// How the fields of those steps related to the fields before them.
@@ -50,7 +56,11 @@ pub(super) struct Novelty {
     worth: Box<[f32]>,
     /// The slots counted for the segment being tried.
     pub counted: Vec<u16>,
-    pub sketch: Sketch,
+    sketch: Sketch,
+    /// The fields as they were before the step being scored.
+    fields_before: Vec<FieldSketch>,
+    /// Whether this run should go deep, and so values growth for its own sake.
+    pub deep: bool,
 }
 
 /// One step taken on a model.
@@ -75,6 +85,8 @@ impl Novelty {
             worth,
             counted: Vec::new(),
             sketch: Sketch::default(),
+            fields_before: Vec::new(),
+            deep: false,
         }
     }
 
@@ -104,14 +116,15 @@ impl Novelty {
 
     /// Reads the model into the trail.
     pub fn locate(&mut self, trail: &mut Trail, model: &dyn Model) {
+        std::mem::swap(&mut self.fields_before, &mut trail.fields);
         trail.model = self.sketch.read(model);
         let view = model.view();
         trail.deadline = match view.until_next_timer() {
             Some(left) => Some(view.core.now + left),
             None => None,
         };
-        trail.shapes.clear();
-        each!(field in self.sketch.fields.as_slice() => { trail.shapes.push(field.shape) });
+        trail.fields.clone_from(&self.sketch.fields);
+        trail.writers.resize(trail.fields.len(), 0);
     }
 
     pub fn score(&mut self, kit: &Kit, trail: &mut Trail, step: &Taken<'_>) -> f32 {
@@ -128,7 +141,7 @@ impl Novelty {
             }
         });
         score += self.see(ACT, act) + self.see(ACT_IN_STATES, mix(act, trail.model.place));
-        score += self.see_fields(ACT_WITH_FIELD, trail, act) / trail.shapes.len().max(1) as f32;
+        score += self.see_fields(ACT_WITH_FIELD, trail, act) / trail.fields.len().max(1) as f32;
         if let Some(edge) = step.edge {
             score += self.see(EDGE, edge);
         }
@@ -164,6 +177,7 @@ impl Novelty {
                 );
             }
         }
+        score += self.see_writes(trail, mix(triple, likeness));
         if changed {
             if step.laps.made > 0 {
                 let lap = step.laps.made / step.laps.period;
@@ -177,9 +191,28 @@ impl Novelty {
 
     fn see_fields(&mut self, kind: Kind, trail: &Trail, mut with: u64) -> f32 {
         let mut score = 0.0;
-        each!(shape in trail.shapes.as_slice() => {
+        each!(field in trail.fields.as_slice() => {
             with = mix(with, 1);
-            score += self.see(kind, mix(with, *shape));
+            score += self.see(kind, mix(with, field.shape));
+        });
+        score
+    }
+
+    /// Scores growth, and carrying what was written to each field into each configuration.
+    fn see_writes(&mut self, trail: &mut Trail, sequence: u64) -> f32 {
+        let (mut score, mut index) = (0.0, 0);
+        let (writers, fields) = (trail.writers.as_mut_slice(), trail.fields.as_slice());
+        each!(field in fields => {
+            let (before, name) = (self.fields_before[index], index as u64);
+            if field.exact != before.exact {
+                writers[index] = sequence;
+                if self.deep && field.size.abs_diff(before.size) == 1 && field.size > 8 {
+                    score += self.see(SIZE, mix(mix(name, field.size), (field.size > before.size) as u64));
+                }
+            } else {
+                score += self.see(CARRIED, mix(mix(name, writers[index]), trail.model.place)) / fields.len() as f32;
+            }
+            index += 1;
         });
         score
     }

@@ -58,6 +58,12 @@ impl Planner {
         });
     }
 
+    /// Prepares for a run, which may be one that should go deep.
+    pub fn begin(&mut self, deep: bool) {
+        self.novelty.deep = deep;
+        self.lose_trail();
+    }
+
     /// Forgets the last steps, which a new run or an unplanned stretch has made stale.
     pub fn lose_trail(&mut self) {
         self.trail = Trail::default();

@@ -14,6 +14,8 @@ use crate::run::{Played, Progress, Replay, Script, Source};
 
 /// The longest run, unless the test sets it.
 pub(crate) const LONGEST_RUN: usize = 1_000;
+/// A run this long tries to make collections and counters grow.
+const DEEP_RUN: usize = 400;
 /// How many steps in a row may take no transition before the run is given up.
 const PATIENCE: usize = 24;
 /// How many of those may follow the end of the chart.
@@ -95,7 +97,7 @@ impl Searcher {
         match (self.steering.steps, self.runs) {
             (Some(longest), runs) if runs % 2 == 0 => longest,
             (Some(longest), _) => longest.min(8 + kit.rng.below(longest)),
-            (None, runs @ 0..4) => 60 << runs,
+            (None, runs @ 0..4) => [60, 120, DEEP_RUN, 200][runs],
             (None, runs) if runs % 8 == 0 => LONGEST_RUN,
             (None, _) => 10 + kit.rng.skewed(400),
         }
@@ -218,7 +220,7 @@ impl Source for Searcher {
         self.walker.rewind(0);
         self.walker.laps = Laps::default();
         if let Some(planner) = &mut self.planner {
-            planner.lose_trail();
+            planner.begin(self.length >= DEEP_RUN);
         }
         if let Some((_, best)) = self.best.as_ref().filter(|_| kit.rng.chance(70)) {
             // Steps back now and then, in case the best is a dead end, and drops a stretch now and

@@ -75,7 +75,7 @@ pub(super) fn halved(gate: &mut Gate<'_, '_>) -> bool {
     let turns = without(gate, |at| {
         let count = &mut counts[gate.best.turns[at].sent.case];
         *count += 1;
-        *count % 2 == 0
+        count.is_multiple_of(2)
     });
     let from = turns.len() / 2;
     turns.len() + 3 < gate.len() && interrogate(gate, &gate.best.with_turns(turns), from)

@@ -88,8 +88,13 @@ fn loops(gate: &mut Gate<'_, '_>) {
     let mut models = gate.survey().summaries.clone();
     let mut start = gate.best.fixed;
     while start < gate.removable() && !gate.is_spent() {
-        let mut ends =
-            (start + 2..=gate.removable()).filter(|&end| models[end].shape == models[start].shape);
+        // A stretch of one kind of event is no loop, and `stretches` has it in hand.
+        let turns = &gate.best.turns;
+        let alike = (start..turns.len())
+            .find(|&at| turns[at].sent.case != turns[start].sent.case)
+            .unwrap_or(turns.len());
+        let mut ends = (start + 2..=gate.removable())
+            .filter(|&end| models[end].shape == models[start].shape && end > alike);
         let (nearest, farthest) = (ends.next(), ends.next_back());
         if farthest
             .into_iter()
