@@ -2,6 +2,7 @@
 
 mod cart;
 mod library;
+mod readme;
 mod reruns;
 
 use chartcheck_tests::scratch::Output;
