@@ -1,0 +1,157 @@
+//! What a campaign reaches with no tuning.
+
+use std::time::Duration;
+
+use chartcheck::prelude::*;
+
+use crate::{campaign, failures, runs_of, until};
+
+statechart! {
+    Lock {
+        context { turned: u32 }
+        events { Turn(u32 in 0..20), Jam }
+        on Turn(notch) if notch == ctx.turned % 20 do { ctx.turned += 1; }
+        on Jam if ctx.turned > 1_000_000;
+    }
+}
+
+#[test]
+fn where_one_move_in_twenty_is_accepted_no_step_and_no_run_is_wasted() {
+    let runs = runs_of(campaign::<Lock>(0).refusals(false).runs(10).steps(50));
+    for run in &runs {
+        assert!(run.len() >= 8);
+        assert!(run.iter().zip(0..).all(|(event, nth)| *event == LockEvent::Turn(nth % 20)));
+    }
+}
+
+statechart! {
+    Breaker {
+        context { failures: u32, probes: u32 }
+        events { Success, Failure, Slow, Reset, Disable, Enable, ForceOpen, Read }
+        state Closed {
+            entry { ctx.failures = 0; }
+            on Success do { ctx.failures = 0; }
+            on Failure | Slow if ctx.failures == 4 => Open;
+            on Failure | Slow do { ctx.failures += 1; }
+        }
+        state Open { after 30s => HalfOpen; }
+        state HalfOpen {
+            entry { ctx.probes = 0; }
+            on Success if ctx.probes == 2 => Closed;
+            on Success do { ctx.probes += 1; }
+            on Failure | Slow => Open;
+        }
+        state Disabled { on Enable => Closed; }
+        state Forced;
+        on Reset => Closed;
+        on Disable => Disabled;
+        on ForceOpen => Forced;
+        on Read;
+    }
+}
+
+#[test]
+fn a_state_that_is_hard_to_reach_gets_a_fair_share_of_visits() {
+    for seed in 0..4 {
+        let body = until(|_: &Breaker| false);
+        let report = campaign(seed).step_budget(10_000).check(body).unwrap();
+        let hits = |state| report.coverage().states().hits(state).unwrap();
+        assert!(
+            hits("HalfOpen") * 10 >= hits("Disabled"),
+            "{} {}",
+            hits("HalfOpen"),
+            hits("Disabled")
+        );
+        assert_eq!(report.coverage().transitions().ratio(), 1.0);
+    }
+}
+
+statechart! {
+    Chain {
+        context { depth: u32, opened: u32 }
+        events { A, B, C, D, Close, Use }
+        on A if ctx.opened % 4 == 0 && ctx.opened < ctx.depth do { ctx.opened += 1; }
+        on B if ctx.opened % 4 == 1 && ctx.opened < ctx.depth do { ctx.opened += 1; }
+        on C if ctx.opened % 4 == 2 && ctx.opened < ctx.depth do { ctx.opened += 1; }
+        on D if ctx.opened % 4 == 3 && ctx.opened < ctx.depth do { ctx.opened += 1; }
+        on Close do { ctx.opened = 0; }
+        on Use if ctx.opened == ctx.depth;
+    }
+}
+
+#[test]
+fn swarm_testing_does_not_starve_an_event_of_its_prerequisites() {
+    for depth in 2..=10 {
+        let mut start = Chain::new();
+        start.ctx.depth = depth;
+        let runs =
+            runs_of(campaign(depth.into()).start_from(start).refusals(false).step_budget(3_000));
+        let used = runs.iter().filter(|run| run.contains(&ChainEvent::Use)).count();
+        assert!(used * 2 > runs.len(), "depth {depth}: {used} of {} runs", runs.len());
+    }
+}
+
+statechart! {
+    Stack {
+        context { len: u32 }
+        events { Push, Pop, Clear, Peek }
+        on Push do { ctx.len += 1; }
+        on Pop if ctx.len > 0 do { ctx.len -= 1; }
+        on Clear do { ctx.len = 0; }
+        on Peek;
+    }
+}
+
+#[test]
+fn a_fault_two_hundred_steps_deep_is_found_though_any_step_may_undo_them() {
+    for failure in failures(until(|stack: &Stack| stack.ctx.len == 200)).take(3) {
+        assert_eq!(failure.events(), vec![StackEvent::Push; 200]);
+    }
+}
+
+#[test]
+fn no_run_is_empty_and_their_lengths_vary() {
+    let lengths: Vec<_> = runs_of(campaign::<Stack>(0)).iter().map(Vec::len).collect();
+    let (shortest, longest) = (lengths.iter().min().unwrap(), lengths.iter().max().unwrap());
+    assert!((1..20).contains(shortest) && *longest == 1_000, "{lengths:?}");
+}
+
+statechart! {
+    Account {
+        context { balance: u64 }
+        events { Deposit(u64 in 1..1_000_000), Withdraw(u64 in 1..1_000_000) }
+        on Deposit(sum) do { ctx.balance += sum; }
+        on Withdraw(sum) if sum <= ctx.balance do { ctx.balance -= sum; }
+    }
+}
+
+#[test]
+fn the_edge_of_a_guard_is_found_in_a_wide_range() {
+    let body = |run: &mut Run<Account>| {
+        while run.next().is_some() {
+            assert!(run.model().ctx.balance > 0 || run.before().ctx.balance < 1_000);
+        }
+    };
+    for failure in failures(body) {
+        assert!(failure.report().steps() < 1_000, "{}", failure.report());
+        assert_eq!(failure.events(), [AccountEvent::Deposit(1_000), AccountEvent::Withdraw(1_000)]);
+    }
+}
+
+#[test]
+fn the_last_millisecond_before_a_deadline_is_found() {
+    let body = |run: &mut Run<Breaker>| {
+        let mut open = Duration::ZERO;
+        while let Some(event) = run.next() {
+            match event {
+                _ if !run.model().is(BreakerState::Open) => open = Duration::ZERO,
+                BreakerEvent::Advance(by) => open += by,
+                _ => {}
+            }
+            assert!(open < Duration::from_millis(29_999));
+        }
+    };
+    for failure in failures(body) {
+        assert_eq!(failure.events().len(), 6, "{failure}");
+    }
+}

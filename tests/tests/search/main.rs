@@ -1,0 +1,39 @@
+//! What the search finds, what shrinking makes of it, and how both are steered.
+
+mod finding;
+mod obligations;
+mod seeds;
+mod shrinking;
+mod steering;
+
+use chartcheck::Failure;
+use chartcheck::prelude::*;
+
+/// A campaign that is the same every time, and leaves no files.
+fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
+    Campaign::new().seed(seed).save_failures(false)
+}
+
+/// The events of each run.
+fn runs_of<C: Chart>(campaign: Campaign<C>) -> Vec<Vec<C::Event>> {
+    let mut runs = Vec::new();
+    campaign.check(|run| runs.push(std::iter::from_fn(|| run.next()).collect())).unwrap();
+    runs
+}
+
+/// A body that fails as soon as `broken` holds of the model.
+fn until<C: Chart>(broken: impl Fn(&C) -> bool) -> impl Fn(&mut Run<C>) {
+    move |run| {
+        while run.next().is_some() {
+            assert!(!broken(run.model()), "broken");
+        }
+    }
+}
+
+/// What a default campaign makes of a faulty body, for each of several seeds.
+fn failures<C: Chart>(body: impl Fn(&mut Run<C>)) -> impl Iterator<Item = Failure<C>> {
+    (0..8).map(move |seed| match campaign(seed).check(&body) {
+        Ok(report) => panic!("the fault was missed: {report}"),
+        Err(failure) => failure,
+    })
+}
