@@ -46,6 +46,8 @@ pub(super) struct Site {
     pub ordered: Option<bool>,
     /// How many times in a row a value of its strategy could not be found again.
     pub lost: u32,
+    /// For how many scripts in a row none could, so that it may not be worth looking hard.
+    pub vain: u32,
 }
 
 pub(crate) struct Kit {
@@ -125,6 +127,13 @@ impl Kit {
             delays,
             next_timer: None,
             config: strategy::config(),
+        }
+    }
+
+    /// Before another script is drawn again: see [`Site::lost`].
+    pub fn forget_losses(&mut self) {
+        for site in self.sites.iter_mut().filter(|site| site.lost > 0 && site.vain < 32) {
+            (site.lost, site.vain) = (0, site.vain + 1);
         }
     }
 

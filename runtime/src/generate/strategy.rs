@@ -134,8 +134,9 @@ impl Draw<'_> {
                     .ok()?
             })
             .find(is_wanted);
-        let lost = &mut self.kit.sites[field.site].lost;
-        *lost = if found.is_some() { 0 } else { (*lost + 1).min(4) };
+        let site = &mut self.kit.sites[field.site];
+        (site.lost, site.vain) =
+            if found.is_some() { (0, 0) } else { ((site.lost + 1).min(4), site.vain) };
         found
     }
 }

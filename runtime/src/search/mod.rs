@@ -10,6 +10,7 @@ mod edges;
 mod novelty;
 mod planner;
 mod searcher;
+mod setbacks;
 mod walker;
 
 pub use custom::{Choices, EventSource};

@@ -56,6 +56,10 @@ pub(crate) struct Searcher {
     runs: usize,
     /// Steps played in the whole campaign.
     steps: usize,
+    /// Those of them in runs that did not set out from the best score.
+    roamed: usize,
+    /// Whether this run did.
+    climbing: bool,
     /// Model steps that planning has earned and not yet spent.
     credit: f64,
     /// How many steps the run should have.
@@ -85,6 +89,8 @@ impl Searcher {
             fixed: 0,
             runs: 0,
             steps: 0,
+            roamed: 0,
+            climbing: false,
             credit: 100.0,
             length: 0,
             idle: 0,
@@ -151,6 +157,7 @@ impl Searcher {
     /// Looking ahead pays most while little has been seen, so what each step earns for it dwindles.
     fn earn(&mut self) {
         self.steps += 1;
+        self.roamed += !self.climbing as usize;
         self.credit += 1.0 + 15_000.0 / (500 + self.steps) as f64;
     }
 
@@ -222,7 +229,8 @@ impl Source for Searcher {
         if let Some(planner) = &mut self.planner {
             planner.begin(self.length >= DEEP_RUN);
         }
-        if let Some((_, best)) = self.best.as_ref().filter(|_| kit.rng.chance(70)) {
+        self.climbing = self.best.is_some() && self.roamed * 4 > self.steps;
+        if let Some((_, best)) = self.best.as_ref().filter(|_| self.climbing) {
             // Steps back now and then, in case the best is a dead end, and drops a stretch now and
             // then, in case the way there is too long to leave room.
             let mut turns = best.turns.clone();
@@ -234,7 +242,7 @@ impl Source for Searcher {
                 turns.drain(from..from + kit.rng.skewed(turns.len() - from));
             }
             let longest = self.steering.steps.unwrap_or(LONGEST_RUN) + best.fixed;
-            self.length = longest.min(turns.len() + 4 + kit.rng.skewed(32));
+            self.length = longest.min(turns.len() + 2 + kit.rng.skewed(32));
             self.fixed = best.fixed;
             let mut replay = Replay::new(best.with_turns(turns), self.steering.refusals);
             let begun = replay.begin(kit);
@@ -260,7 +268,7 @@ impl Source for Searcher {
         };
         if let Some(sent) = &sent {
             self.earn();
-            self.walker.record(here, Rc::clone(sent));
+            self.walker.play(here, Rc::clone(sent));
         }
         Ok(sent)
     }

@@ -1,5 +1,6 @@
 //! Makes one random move that the model allows.
 
+use super::setbacks::setbacks;
 use crate::generate::{Bias, How, Kit, Model, Move, Repair};
 use crate::machine::{Table, View};
 
@@ -7,6 +8,9 @@ use crate::machine::{Table, View};
 const REFUSALS: usize = 7;
 /// How many draws may fail before the model is taken to have nothing to send.
 const ATTEMPTS: usize = 400;
+
+/// An event that loses this many steps of progress is rare in most styles.
+const SETBACK: f64 = 3.0;
 
 /// What is known in advance about one case.
 struct Offer {
@@ -19,6 +23,10 @@ struct Offer {
     advance: bool,
     refusable: bool,
     has_fields: bool,
+    /// How many steps of progress it tends to lose.
+    setback: f64,
+    /// How often it has been played.
+    played: f64,
     /// The style's multiplier.
     odds: f64,
     /// Its weight in the move being made.
@@ -38,6 +46,8 @@ pub(super) struct Laps {
 
 pub(super) struct Walker {
     offers: Box<[Offer]>,
+    /// How many moves have been played.
+    played: f64,
     pub refusals: bool,
     /// The moves of the run, and then those being tried.
     pub past: Vec<Move>,
@@ -79,7 +89,7 @@ fn handlers(table: &Table) -> Vec<[Box<[u64]>; 2]> {
 
 impl Walker {
     pub fn new(kit: &Kit, refusals: bool) -> Self {
-        let masks = handlers(kit.table);
+        let (masks, setbacks) = (handlers(kit.table), setbacks(kit.table));
         let offers = kit.schema.cases.iter().enumerate().map(|(index, case)| {
             let ([handled, certain], event) =
                 (masks[case.event].clone(), &kit.table.events[case.event]);
@@ -91,12 +101,23 @@ impl Walker {
                 advance: kit.table.advance == Some(case.event),
                 refusable: event.refusable,
                 has_fields: !case.fields.is_empty(),
+                setback: setbacks[case.event],
+                played: 0.0,
                 odds: 1.0,
                 share: 0.0,
             }
         });
         let (past, places, laps) = (Vec::new(), Vec::new(), Laps::default());
-        Self { offers: offers.collect(), refusals, past, places, laps, lapping: 0, echoing: 0 }
+        Self {
+            offers: offers.collect(),
+            played: 0.0,
+            refusals,
+            past,
+            places,
+            laps,
+            lapping: 0,
+            echoing: 0,
+        }
     }
 
     /// Forgets every move after the first `len`.
@@ -110,13 +131,26 @@ impl Walker {
         self.past.push(sent);
     }
 
+    /// Records a move that the system is given.
+    pub fn play(&mut self, place: u64, sent: Move) {
+        self.offers[sent.case].played += 1.0;
+        self.played += 1.0;
+        self.record(place, sent);
+    }
+
     /// Takes up a new style. With `swarm`, some events become rare, though none impossible: it may
-    /// be the only way to the others.
+    /// be the only way to the others. One that is seldom played as it is, is seldom made rarer.
     pub fn restyle(&mut self, kit: &mut Kit, swarm: bool) {
         let rng = &mut kit.rng;
         let rare = if swarm { [0, 30, 50, 70][rng.below(4)] } else { 0 };
+        let usual = 10.0 + self.played / self.offers.len() as f64;
         for offer in &mut self.offers {
-            offer.odds = if rare > 0 && rng.chance(rare) { 0.03 } else { 1.0 };
+            let share = ((10.0 + offer.played) / usual).min(1.2);
+            offer.odds =
+                if rare > 0 && rng.chance((rare as f64 * share) as usize) { 0.03 } else { 1.0 };
+            if swarm && offer.setback >= SETBACK && rng.chance(95) {
+                offer.odds /= offer.setback * offer.setback;
+            }
         }
         if kit.bias == Bias::Pointed {
             self.lapping = if swarm { [0, 0, 5, 15][rng.below(4)] } else { 0 };

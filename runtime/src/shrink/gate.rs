@@ -1,6 +1,7 @@
 //! The one way by which a candidate becomes the best failure so far.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -99,6 +100,11 @@ impl<'r, 'b> Gate<'r, 'b> {
     /// One past the last turn that may be taken out. The failing step stays.
     pub fn removable(&self) -> usize {
         self.len() - usize::from(!self.fault.at_end && self.len() > 0)
+    }
+
+    /// The turns that may be taken out.
+    pub fn free(&self) -> Range<usize> {
+        self.best.fixed..self.removable()
     }
 
     pub fn is_spent(&mut self) -> bool {

@@ -7,6 +7,7 @@ mod alphabet;
 mod draws;
 mod explore;
 mod gate;
+mod merge;
 mod passes;
 mod rehearsal;
 mod rewrite;

@@ -1,17 +1,21 @@
 //! The order of the passes.
 
-use super::{Gate, draws, explore, rewrite, steps, values};
+use super::{Gate, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 9] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 13] = [
     explore::sooner,
-    rewrite::merge,
+    merge::sums,
+    merge::differences,
     rewrite::substitute,
     explore::halved,
     rewrite::compensate,
     rewrite::pairs,
     explore::from_scratch,
     explore::distinct,
+    rewrite::shortcut,
+    merge::collections,
+    rewrite::postpone,
     draws::with_a_step,
 ];
 

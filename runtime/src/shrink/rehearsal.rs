@@ -134,6 +134,7 @@ impl Survey {
         repair: Repair,
         refusals: bool,
     ) -> Option<Rehearsal> {
+        kit.forget_losses();
         let shared = self.shared(candidate);
         let from = shared.unwrap_or(0);
         let script = candidate.with_turns(candidate.turns[..from].to_vec());

@@ -6,15 +6,15 @@
 use super::Gate;
 use super::rehearsal::{Look, Rehearsal, Survey, Trial};
 use super::steps::without;
-use super::values::{Slot, moved, position, slots};
-use crate::generate::{Choice, MoveData, Repair, Sketch};
+use super::values::{moved, position, slots};
+use crate::generate::{MoveData, Repair, Sketch};
 use crate::run::{Script, Turn};
 
 /// How far apart two steps may be and still be tried together.
-const REACH: usize = 10;
+pub(super) const REACH: usize = 10;
 
 /// Tries a candidate if it is shorter, and the model says that it is worth it.
-fn try_if(
+pub(super) fn try_if(
     gate: &mut Gate<'_, '_>,
     candidate: &Script,
     promising: impl FnOnce(&Rehearsal) -> bool,
@@ -25,7 +25,7 @@ fn try_if(
     rehearsal.is_some_and(|rehearsal| gate.try_smaller(rehearsal.script))
 }
 
-fn ends_alike(rehearsal: &Rehearsal, survey: &Survey) -> bool {
+pub(super) fn ends_alike(rehearsal: &Rehearsal, survey: &Survey) -> bool {
     rehearsal.acts.last() == survey.acts.last()
 }
 
@@ -37,38 +37,6 @@ fn harmless(gate: &mut Gate<'_, '_>, survey: &Survey) -> Vec<bool> {
         rehearsal.is_some_and(|r| r.acts.len() + 1 == survey.acts.len() && r.look() == survey.look)
     };
     (0..survey.acts.len()).map(alone).collect()
-}
-
-/// Two events of one kind become one, with a number that is the sum of theirs.
-pub(super) fn merge(gate: &mut Gate<'_, '_>) -> bool {
-    let survey = gate.survey();
-    let turns = &survey.script.turns;
-    for (first, Turn { sent, .. }) in turns.iter().enumerate().skip(gate.best.fixed) {
-        let Some(second) = (first + 1..turns.len()).find(|&at| turns[at].sent.case == sent.case)
-        else {
-            continue;
-        };
-        for (nth, pair) in sent.choices.iter().zip(&turns[second].sent.choices).enumerate() {
-            let (choice @ &Choice::Int { value: a, hi, .. }, &Choice::Int { value: b, .. }) = pair
-            else {
-                continue;
-            };
-            if a == 0 || b == 0 || a == hi || b == hi {
-                continue;
-            }
-            for (kept, gone) in [(second, first), (first, second)] {
-                let mut candidate = gate.best.clone();
-                Slot::Field { turn: kept, nth }
-                    .set(&mut candidate, moved(choice, a.saturating_add(b)));
-                candidate.turns.remove(gone);
-                if try_if(gate, &candidate, |r| second + 1 == turns.len() || ends_alike(r, &survey))
-                {
-                    return true;
-                }
-            }
-        }
-    }
-    false
 }
 
 /// One event replaces a stretch, if it takes the model to the same place.
@@ -110,11 +78,49 @@ pub(super) fn substitute(gate: &mut Gate<'_, '_>) -> bool {
     false
 }
 
+/// One event replaces the last few, the failing one among them, if it leads to the very same model.
+/// The fault may lie in that state, and not in the way there.
+pub(super) fn shortcut(gate: &mut Gate<'_, '_>) -> bool {
+    let (survey, len) = (gate.survey(), gate.len());
+    let end = survey.summaries[len];
+    let moves_there = len > 0 && survey.summaries[len - 1].place != end.place;
+    let starts = gate.best.fixed.max(len.saturating_sub(REACH))..len.saturating_sub(1);
+    starts.filter(|&start| moves_there && survey.summaries[start].place != end.place).any(|start| {
+        let Some(model) = gate.model_after(&survey.script, start) else { return false };
+        (0..gate.kit().schema.cases.len()).any(|case| {
+            let trial = gate.simplest(&*model, case).filter(|trial| trial.summary == end);
+            trial.is_some_and(|trial| {
+                gate.try_turns([&survey.script.turns[..start], &[Turn::new(trial.sent)]].concat())
+            })
+        })
+    })
+}
+
+/// Puts off a step that stays in its states until the model next comes back to them. The script is no
+/// shorter for it, but the way there and back may then be needless.
+pub(super) fn postpone(gate: &mut Gate<'_, '_>) -> bool {
+    let survey = gate.survey();
+    let place = |at: usize| survey.summaries[at].place;
+    gate.free()
+        .filter(|&at| {
+            place(at) == place(at + 1) && place(at) != place((at + 2).min(survey.acts.len()))
+        })
+        .any(|at| {
+            let back = (at + 2..=gate.removable()).find(|&later| place(later) == place(at));
+            let Some(back) = back.filter(|back| back - at > REACH / 2) else { return false };
+            let mut candidate = gate.best.clone();
+            candidate.turns[at..back].rotate_left(1);
+            let rehearsal = gate.rehearse(&candidate, Repair::Reject);
+            let whole = rehearsal.filter(|r| r.acts.len() == gate.len() && r.look() == survey.look);
+            whole.is_some_and(|rehearsal| gate.try_rehearsed(rehearsal.script))
+        })
+}
+
 /// Takes out two steps that undo each other, or that the failing step can lose only together.
 pub(super) fn pairs(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
     let (harmless, end) = (harmless(gate, &survey), survey.summaries[gate.len()]);
-    (gate.best.fixed..gate.removable()).any(|first| {
+    gate.free().any(|first| {
         (first + 1..gate.removable().min(first + REACH)).any(|second| {
             let cases = [first, second].map(|at| gate.best.turns[at].sent.case);
             let candidate = gate.best.with_turns(without(gate, |at| at == first || at == second));
@@ -135,7 +141,7 @@ pub(super) fn pairs(gate: &mut Gate<'_, '_>) -> bool {
 pub(super) fn compensate(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
     let (harmless, numbers) = (harmless(gate, &survey), slots(gate));
-    (gate.best.fixed..gate.removable()).rev().filter(|&gone| !harmless[gone]).any(|gone| {
+    gate.free().rev().filter(|&gone| !harmless[gone]).any(|gone| {
         let shorter = gate.best.with_turns(without(gate, |at| at == gone));
         other_ending(gate, &survey, shorter)
             || numbers.iter().any(|&(slot, _)| {
@@ -204,7 +210,7 @@ pub(super) fn unify(gate: &mut Gate<'_, '_>) {
         else {
             return;
         };
-        let free = candidate.fixed..gate.removable();
+        let free = gate.free();
         for turn in candidate.turns[free].iter_mut().filter(|turn| turn.sent.case == rare) {
             let own = |kin| {
                 cases[rare]

@@ -8,7 +8,7 @@ use crate::run::Turn;
 
 /// The best script's turns, but for those that `drop` names. The prefix and the failing step stay.
 pub(super) fn without(gate: &Gate<'_, '_>, mut drop: impl FnMut(usize) -> bool) -> Vec<Turn> {
-    let free = gate.best.fixed..gate.removable();
+    let free = gate.free();
     let kept =
         gate.best.turns.iter().enumerate().filter(|&(at, _)| !(free.contains(&at) && drop(at)));
     kept.map(|(_, turn)| turn.clone()).collect()

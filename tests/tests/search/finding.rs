@@ -84,10 +84,16 @@ fn swarm_testing_does_not_starve_an_event_of_its_prerequisites() {
     for depth in 2..=10 {
         let mut start = Chain::new();
         start.ctx.depth = depth;
-        let runs =
-            runs_of(campaign(depth.into()).start_from(start).refusals(false).step_budget(3_000));
-        let used = runs.iter().filter(|run| run.contains(&ChainEvent::Use)).count();
-        assert!(used * 2 > runs.len(), "depth {depth}: {used} of {} runs", runs.len());
+        let campaign = campaign(depth.into()).start_from(start).refusals(false).step_budget(5_000);
+        let uses = |swarm| {
+            let sent = runs_of(campaign.clone().swarm(swarm)).concat();
+            sent.into_iter().filter(|event| *event == ChainEvent::Use).count()
+        };
+        let (with, without) = (uses(true), uses(false));
+        assert!(
+            with >= 100 && with * 2 >= without,
+            "depth {depth}: {with} uses, against {without}"
+        );
     }
 }
 
@@ -153,5 +159,39 @@ fn the_last_millisecond_before_a_deadline_is_found() {
     };
     for failure in failures(body) {
         assert_eq!(failure.events().len(), 6, "{failure}");
+    }
+}
+
+statechart! {
+    Form {
+        context { answer: u8, changes: u32 }
+        events { Next, Back, Answer(u8 in 1..=2), Restart }
+        on Restart => P0 do { (ctx.answer, ctx.changes) = (0, 0); }
+        state P0 { on Next => P1; }
+        state P1 { on Next => P2; on Back => P0; }
+        state P2 {
+            on Next if ctx.answer > 0 => P3;
+            on Back => P1;
+            on Answer(answer) do { ctx.answer = answer; }
+        }
+        state P3 { on Next => P4; on Back => P2 do { ctx.changes += 1; } }
+        state P4 { on Next => P5; on Back => P3; }
+        state P5 { on Next => P6; on Back => P4; }
+        state P6 { on Next => P7; on Back => P5; }
+        state P7 { on Next => P8; on Back => P6; }
+        state P8 { on Next => P9; on Back => P7; }
+        state P9 { on Next => P10; on Back => P8; }
+        state P10 { on Next => P11; on Back => P9; }
+        state P11;
+    }
+}
+
+#[test]
+fn an_event_that_starts_all_over_is_sent_but_does_not_keep_a_run_from_getting_far() {
+    let sent = runs_of(campaign::<Form>(0).step_budget(5_000)).concat();
+    let restarts = sent.iter().filter(|event| **event == FormEvent::Restart).count();
+    assert!((50..500).contains(&restarts), "{restarts}");
+    for failure in failures(until(|form: &Form| form.is(FormState::P11) && form.ctx.changes == 3)) {
+        assert_eq!(failure.events().len(), 18, "{failure}");
     }
 }
