@@ -86,6 +86,8 @@ pub use machine::{Chart, Handle, StateError, Step};
 #[cfg(feature = "testing")]
 mod campaign;
 #[cfg(feature = "testing")]
+mod concurrent;
+#[cfg(feature = "testing")]
 mod coverage;
 #[cfg(feature = "testing")]
 mod generate;
@@ -104,6 +106,8 @@ mod shrink;
 #[cfg(feature = "testing")]
 mod store;
 #[cfg(feature = "testing")]
+mod survive;
+#[cfg(feature = "testing")]
 mod tasks;
 
 testing! {
@@ -115,6 +119,7 @@ testing! {
     pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{Failure, Report, Stop};
     pub use run::{Attachment, Bar, Run, attach};
+    pub use run::{Call, Lane, Timeline};
     pub use search::{Choices, EventSource, Search};
     pub use store::Saved;
     pub use tasks::{Clock, RunFuture, Scheduler, Task};

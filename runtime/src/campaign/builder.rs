@@ -58,6 +58,8 @@ impl<C: Chart> Campaign<C> {
             overrides: Overrides::none(C::SCHEMA),
             start: Start::drawn::<C>(),
             source: None,
+            shape: Default::default(),
+            care: Default::default(),
             executor: Rc::new(crate::tasks::Minimal),
             shrinking: Budget::default(),
             save: true,

@@ -55,8 +55,12 @@ impl Conductor<'_> {
             (fixture.target, fixture.test) =
                 (self.identity.target.clone(), self.identity.name.clone());
             (fixture.failure, fixture.seed) = (fault.headline(), Some(self.seed));
+            let history = fault.timeline.iter().map(|timeline| timeline.to_string());
+            fixture.history = history.collect::<String>().lines().map(String::from).collect();
             fixture
         });
+        // A concurrent test has no body that could be given a sequence.
+        let rust = rust.filter(|_| !self.options.care.rehearses);
         let (kept, variables) = match origin {
             Origin::Search { runs } => (self.keep(fixture.as_ref()), Some(self.variables(runs))),
             Origin::Saved(Some(path)) => {

@@ -7,8 +7,10 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::conclude::{Failed, Origin};
+use super::guard::Guard;
 use super::identity::{Identity, package_root};
 use super::options::Options;
+use super::rescue::Scene;
 use crate::generate::{Kit, Schema, Value};
 use crate::machine::Table;
 use crate::report::{Report, Stop};
@@ -36,6 +38,8 @@ pub(super) enum Job<'a> {
     Replay(Rc<[Value]>),
     Shrink(Rc<[Value]>),
     Json(&'a str),
+    /// Reports a run that has been played elsewhere.
+    Report(Box<(Shrunk, Origin)>),
 }
 
 pub(super) struct Conductor<'a> {
@@ -52,25 +56,38 @@ pub(super) fn conduct<'a>(
     job: Job<'_>,
     body: &'a mut Body<'a>,
 ) -> Result<Report, Failed> {
-    if let Err(mistake) = options.read_environment() {
+    let plays = !matches!(job, Job::Report(_));
+    if plays && let Err(mistake) = options.read_environment() {
         options.mistakes.push(mistake);
     }
-    let _host = Host::install(&options.executor).map_err(|why| options.mistakes.push(why));
-    let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
+    let host =
+        plays.then(|| Host::install(&options.executor).map_err(|why| options.mistakes.push(why)));
+    options.seed.get_or_insert_with(|| RandomState::new().hash_one(0) % 1_000_000_000);
+    let identity = Identity::find(options.name.as_deref(), source_file);
+    let scene =
+        Scene { identity: &identity, tables, source_file, searches: matches!(job, Job::Search) };
+    let (mut guard, detour) = Guard::new(&mut options, &scene);
+    let body = &mut |play, model| guard.play(play, model, body);
+    let seed = options.seed.unwrap_or_default();
     let search_seed = options.recording.search_seed(seed);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
-    let identity = Identity::find(options.name.as_deref(), source_file);
     let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
     if !conductor.options.mistakes.is_empty() {
         return Err(conductor.problem(conductor.options.mistakes.join("\n")));
     }
     let outcome = match job {
+        _ if detour.is_some() => conductor.take(detour, || drop(host)),
+        Job::Report(run) => Err(conductor.conclude(run.0, run.1)),
         Job::Search => conductor.whole(),
         Job::Replay(events) => conductor.written(events, false),
         Job::Shrink(events) => conductor.written(events, true),
         Job::Json(text) => conductor.saved_run(Fixture::parse(text), None).map(|()| Stop::Replayed),
     };
-    conductor.recorded(conductor.verdict(outcome))
+    let verdict = conductor.verdict(outcome);
+    let verdict = if Guard::keeps_records() { conductor.recorded(verdict) } else { verdict };
+    drop(conductor);
+    guard.passed = verdict.is_ok();
+    verdict
 }
 
 impl Conductor<'_> {

@@ -103,14 +103,17 @@ impl<C: Chart> Campaign<C> {
         job: Job<'_>,
         body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
     ) -> Result<Report, Failure<C>> {
-        conduct(
-            self.options.clone(),
-            Self::TABLES,
-            Location::caller().file(),
-            job,
-            &mut harness(body),
-        )
-        .map_err(|failed| Failure::new(failed.0, &failed.1))
+        Self::run_with(self.options.clone(), Location::caller().file(), job, body)
+    }
+
+    pub(super) fn run_with(
+        options: super::options::Options,
+        source_file: &str,
+        job: Job<'_>,
+        body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
+    ) -> Result<Report, Failure<C>> {
+        conduct(options, Self::TABLES, source_file, job, &mut harness(body))
+            .map_err(|failed| Failure::new(failed.0, &failed.1))
     }
 }
 

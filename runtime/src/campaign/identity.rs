@@ -17,7 +17,7 @@ pub(super) struct Identity {
     /// The arguments that select this program: `test --test cart`.
     command: String,
     /// The running test's path, if the program is a test harness.
-    test: Option<String>,
+    pub test: Option<String>,
 }
 
 /// One word for a shell.

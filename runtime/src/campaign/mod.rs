@@ -3,13 +3,16 @@
 mod asynchrony;
 mod builder;
 mod conclude;
+mod concurrency;
 mod conduct;
 mod entry;
 pub mod glue;
+mod guard;
 mod identity;
 mod options;
 mod progress;
 mod recording;
+mod rescue;
 mod steering;
 mod tracked;
 

@@ -35,6 +35,8 @@ pub(super) struct Options {
     pub start: Start,
     pub source: Option<MakeSource>,
     pub executor: Rc<dyn crate::tasks::Executor>,
+    pub shape: crate::concurrent::Shape,
+    pub care: crate::survive::Care,
     pub shrinking: Budget,
     pub save: bool,
     pub saved: Saved,
@@ -127,6 +129,14 @@ impl Options {
         let runs = variable("CHARTCHECK_RUNS", "a whole number above 0", |text| {
             number(text).filter(|&n| n > 0)
         })?;
+        let timeout =
+            variable("CHARTCHECK_STEP_TIMEOUT", "off, or a time such as 500ms or 10m", |text| {
+                if text == "off" { Some(Duration::MAX) } else { time(text) }
+            })?;
+        self.care.timeout = timeout.unwrap_or(self.care.timeout);
+        let isolate =
+            variable("CHARTCHECK_ISOLATE", "0 or 1", |text| number(text).filter(|&n| n < 2))?;
+        self.care.isolate = isolate.map_or(self.care.isolate, |isolate| isolate == 1);
         let time = variable("CHARTCHECK_TIME", "a time such as 500ms, 30s, 10m or 2h", time)?;
         if runs.is_some() || time.is_some() {
             (self.limits, self.limits_from_env) = (Limits { runs, steps: None, time }, true);

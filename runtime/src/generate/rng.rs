@@ -4,7 +4,7 @@
 //! of other crates it resolves to, and so that they are cheap without optimisation.
 
 #[derive(Clone)]
-pub(crate) struct Rng(u64);
+pub(crate) struct Rng(pub u64);
 
 /// Folds `value` into a hash.
 #[inline]

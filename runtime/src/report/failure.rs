@@ -109,6 +109,11 @@ impl<C: Chart> Failure<C> {
         self.found().is_some_and(|found| found.flaky.is_some())
     }
 
+    /// What the calls of a concurrent run were seen to do.
+    pub fn timeline(&self) -> Option<&crate::Timeline> {
+        self.found()?.fault.timeline.as_deref()
+    }
+
     /// How many steps of the system went into shrinking.
     pub fn shrink_steps(&self) -> u64 {
         self.found().map_or(0, |found| found.shrink_steps)

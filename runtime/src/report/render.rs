@@ -81,7 +81,13 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
 /// The headline, the steps and the cause.
 pub(super) fn finding(chart: &str, found: &Counterexample, paint: Paint) -> String {
     let mut out = paint.of(Ink::Bold, &headline(chart, found)) + "\n\n";
-    table(&mut out, &found.rows, paint);
+    match &found.fault.timeline {
+        Some(timeline) => {
+            table(&mut out, &found.rows[..1], paint);
+            out += &timeline.to_string();
+        }
+        None => table(&mut out, &found.rows, paint),
+    }
     out.push('\n');
     cause(&mut out, &found.fault, paint);
     out
@@ -94,6 +100,9 @@ fn headline(chart: &str, found: &Counterexample) -> String {
         }
         Blame::ChartProperty => {
             format!("the chart {chart} is at fault, not the system: it breaks its own property")
+        }
+        Blame::System if [Fault::HUNG, Fault::CRASHED].contains(&&*found.fault.oracle) => {
+            format!("the system {}", found.fault.oracle)
         }
         Blame::System | Blame::Misuse => format!("the system and {chart} disagree"),
     };
@@ -133,8 +142,11 @@ fn table(out: &mut String, rows: &[Row], paint: Paint) {
 }
 
 fn cause(out: &mut String, fault: &Fault, paint: Paint) {
-    let when =
-        if fault.at_end && fault.blame == Blame::System { ", after the last step" } else { "" };
+    let when = if fault.at_end && fault.blame == Blame::System && fault.timeline.is_none() {
+        ", after the last step"
+    } else {
+        ""
+    };
     *out += &format!("{}{when}\n", paint.of(Ink::Bold, &fault.headline()));
     let sides = assertion(&fault.message);
     for line in sides.map_or(fault.message.as_str(), |(head, ..)| head).lines() {

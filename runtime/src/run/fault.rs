@@ -1,7 +1,7 @@
 //! Why a run failed.
 
 /// Whose fault it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Blame {
     /// The body panicked, returned an error or broke an oracle.
     System,
@@ -24,13 +24,27 @@ pub(crate) struct Fault {
     pub sides: Option<(String, String)>,
     /// Whether it came after the last step had passed.
     pub at_end: bool,
+    pub timeline: Option<Box<super::Timeline>>,
     pub attachments: Vec<super::Attachment>,
 }
 
 impl Fault {
+    /// The oracles of a system that was lost.
+    pub const HUNG: &str = "hung";
+    pub const CRASHED: &str = "crashed";
+
     pub fn new(blame: Blame, oracle: impl Into<String>, location: Option<String>) -> Self {
         let (oracle, message, attachments) = (oracle.into(), String::new(), Vec::new());
-        Self { blame, oracle, location, message, sides: None, at_end: false, attachments }
+        Self {
+            blame,
+            oracle,
+            location,
+            message,
+            sides: None,
+            at_end: false,
+            timeline: None,
+            attachments,
+        }
     }
 
     pub fn misuse(message: impl Into<String>) -> Self {

@@ -12,7 +12,7 @@ pub(crate) struct Ledger {
     /// Whether each of the chart's `sometimes` has held, by property.
     held: Box<[bool]>,
     /// The same for those that the body declares, in the order they were first seen.
-    declared: Vec<(String, bool)>,
+    pub declared: Vec<(String, bool)>,
     /// For each label: how many runs had it, and the last that did.
     pub labels: BTreeMap<String, (u64, u64)>,
     pub runs: u64,

@@ -7,6 +7,10 @@ use std::sync::{LazyLock, Once};
 
 use super::{Blame, Fault};
 
+/// The panics that the standard library makes just before it aborts.
+const FATAL: [&str; 2] =
+    ["panic in a destructor during cleanup", "panic in a function that cannot unwind"];
+
 struct Heard {
     message: String,
     location: Option<String>,
@@ -16,6 +20,28 @@ struct Heard {
 thread_local! {
     static QUIET: Cell<bool> = const { Cell::new(false) };
     static HEARD: RefCell<Option<Heard>> = const { RefCell::new(None) };
+    /// The panic before that, which was unwinding if a destructor made the last.
+    static EARLIER: RefCell<Option<Heard>> = const { RefCell::new(None) };
+    static ON_ABORT: Cell<Option<LastWords>> = const { Cell::new(None) };
+}
+
+/// Is told why the process is about to abort.
+type LastWords = Box<dyn Fn(String)>;
+
+pub(crate) fn on_abort(last_words: Option<LastWords>) {
+    ON_ABORT.set(last_words);
+}
+
+/// No report will follow, so says what has been kept quiet.
+fn before_abort(why: &str) {
+    let panics = [EARLIER.take(), HEARD.take()].into_iter().flatten().map(|heard| {
+        format!("panicked at {}:\n{}\n\n", heard.location.unwrap_or_default(), heard.message)
+    });
+    let how = format!("{}{why}, which aborts the process", panics.collect::<String>());
+    match ON_ABORT.take() {
+        Some(last_words) => last_words(how),
+        None => eprintln!("{how}"),
+    }
 }
 
 /// Backtraces are slow to take and long to read, so the common `RUST_BACKTRACE=1` does not ask for one.
@@ -29,23 +55,20 @@ fn text(payload: &(dyn std::any::Any + Send)) -> String {
 
 /// False if the panic is not ours to keep quiet.
 fn hear(info: &PanicHookInfo<'_>) -> bool {
-    if !QUIET.get() {
-        return false;
-    }
     let message = text(info.payload());
-    if message.starts_with("panic in a") {
-        // The process is about to abort, and no report will follow.
-        if let Some(Heard { message, location, .. }) = HEARD.take() {
-            eprintln!("panicked at {}:\n{message}", location.unwrap_or_default());
-        }
-        return false;
-    }
     let location = info.location().map(|at| format!("{}:{}:{}", at.file(), at.line(), at.column()));
-    HEARD.set(Some(Heard {
-        message,
-        location,
-        backtrace: BACKTRACES.then(Backtrace::force_capture),
-    }));
+    if !QUIET.get() {
+        return super::bystanders::note(location.unwrap_or_default(), message);
+    }
+    if FATAL.contains(&&*message) {
+        before_abort(&message);
+        return true;
+    }
+    let backtrace = BACKTRACES.then(Backtrace::force_capture);
+    EARLIER.set(HEARD.replace(Some(Heard { message, location, backtrace })));
+    if cfg!(panic = "abort") {
+        before_abort("a panic");
+    }
     true
 }
 
@@ -59,15 +82,18 @@ pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 
 fn begin() -> bool {
     static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !hear(info) {
-                previous(info);
-            }
-        }));
-    });
+    HOOK.call_once(install_hook);
     QUIET.replace(true)
+}
+
+/// Puts our hook before all the others.
+pub(crate) fn install_hook() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !hear(info) {
+            previous(info);
+        }
+    }));
 }
 
 fn into_fault(payload: Box<dyn std::any::Any + Send>) -> Fault {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::oracle::Oracle;
+use super::pulse::{Beat, Pulse};
 use super::{Blame, Drawn, Fault, Ledger, Played, Script, Turn};
 use crate::generate::{Choice, Draw, How, Kit, Model, Move, Repair, Value};
 use crate::machine::Mark;
@@ -67,6 +68,7 @@ pub(crate) struct Play {
     pub over: bool,
     /// The best `target` score of the run, and how many steps it took.
     pub score: Option<(f64, usize)>,
+    pub pulse: Pulse,
 }
 
 impl Play {
@@ -82,11 +84,15 @@ impl Play {
         };
         self.in_chart = false;
         match sent {
-            Ok(Some(sent)) => return Some(sent),
+            Ok(Some(sent)) => {
+                self.beat(Beat::Step(sent.case));
+                return Some(sent);
+            }
             Ok(None) => {}
             Err(fault) => self.fault = Some(fault),
         }
         self.over = true;
+        self.beat(Beat::Over);
         None
     }
 
@@ -131,6 +137,7 @@ impl Play {
         self.marks.push(Mark::Raised(model.open(&*event).0));
         model.send(&*event, 0, &mut self.marks);
         self.in_chart = false;
+        self.beat(Beat::Feed);
     }
 
     /// Draws a value in mid-step.
@@ -147,6 +154,7 @@ impl Play {
             Err(why) => Fault::misuse(format!("step {step} cannot draw a value: {why}")).raise(),
         };
         self.script.extra_mut(step).drawn.push(Drawn { choice, value: Some(Rc::clone(&value)) });
+        self.beat(Beat::Draw);
         value
     }
 

@@ -51,11 +51,12 @@ impl<'a> Runner<'a> {
             fault: None,
             over: false,
             score: None,
+            pulse: Default::default(),
         };
         Self { play: Some(Box::new(play)), body }
     }
 
-    fn play(&mut self) -> &mut Play {
+    pub fn play(&mut self) -> &mut Play {
         self.play.as_mut().expect("no run is under way")
     }
 

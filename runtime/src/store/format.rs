@@ -29,6 +29,9 @@ pub(crate) struct Fixture {
     pub failure: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
+    /// What a concurrent run was seen to do, also for people.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<String>,
     pub start: SavedStep,
     pub steps: Vec<SavedStep>,
 }

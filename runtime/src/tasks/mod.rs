@@ -14,3 +14,4 @@ pub use scheduler::{Scheduler, Task};
 
 pub(crate) use executor::{Executor, Minimal, Named};
 pub(crate) use host::{Host, block_on};
+pub(crate) use scheduler::Flag;

@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
-use super::scheduler::Flag;
-use super::{Executor, RunFuture};
+use super::{Executor, Flag, RunFuture};
 use crate::run::Fault;
 
 /// How long a runtime that is shutting down waits for its blocking tasks.

@@ -3,5 +3,6 @@
 mod asynchronous;
 mod charts;
 mod scheduler;
+mod wavering;
 #[cfg(feature = "tokio")]
 mod with_tokio;

@@ -1,0 +1,75 @@
+//! A campaign's progress, as another thread can read it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::Play;
+
+/// The low bits of a moment hash the way to it, and the rest count.
+const TRAIL_BITS: u32 = 16;
+
+/// Names a point in a campaign. With the seed, it is enough to find the run and its steps again.
+pub(crate) type Moment = u64;
+
+/// How many beats led to a moment.
+pub(crate) fn beats(moment: Moment) -> u64 {
+    moment >> TRAIL_BITS
+}
+
+/// Something that happens just before the body gets control.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Beat {
+    Begin,
+    /// With its case.
+    Step(usize),
+    Draw,
+    Feed,
+    Over,
+}
+
+#[derive(Default)]
+pub(crate) struct Vitals {
+    pub moment: AtomicU64,
+    /// Counts signs of life that are not beats.
+    pub stirs: AtomicU64,
+    /// Whether the body has had a say in the events, so that the seed alone does not give them.
+    pub steered: AtomicBool,
+}
+
+pub(crate) type Tap = Box<dyn FnMut(&Play, Beat)>;
+
+#[derive(Default)]
+pub(crate) struct Pulse {
+    pub moment: Moment,
+    pub vitals: Arc<Vitals>,
+    /// Whether the body's draws are the same with or without a system.
+    pub planned: bool,
+    /// Whether the run is played only to get to a later moment, so that no system is needed.
+    pub dry: bool,
+    /// Hears every beat, in a child process.
+    pub tap: Option<Tap>,
+}
+
+impl Play {
+    pub fn beat(&mut self, beat: Beat) {
+        let (pulse, mut salt) = (&mut self.pulse, 0);
+        match beat {
+            Beat::Step(case) => salt = case as u64 + 1,
+            Beat::Draw | Beat::Feed if !pulse.planned => pulse.vitals.steered.store(true, Relaxed),
+            _ => {}
+        }
+        const TRAIL: u64 = (1 << TRAIL_BITS) - 1;
+        pulse.moment = (pulse.moment | TRAIL) + 1 + (((pulse.moment & TRAIL) * 31 + salt) & TRAIL);
+        pulse.vitals.moment.store(pulse.moment, Relaxed);
+        if let Some(_) = pulse.tap {
+            let mut tap = pulse.tap.take();
+            tap.iter_mut().for_each(|tap| tap(self, beat));
+            self.pulse.tap = tap;
+        }
+    }
+
+    /// Tells the watchdog that a long step is getting on.
+    pub fn stir(&self) {
+        self.pulse.vitals.stirs.fetch_add(1, Relaxed);
+    }
+}
