@@ -1,4 +1,4 @@
-//! A pass for steps that draw many values, as they do for the scheduler.
+//! Passes for steps that draw many values, as they do for the scheduler.
 
 use super::Gate;
 use crate::generate::Repair;
@@ -23,4 +23,19 @@ pub(super) fn with_a_step(gate: &mut Gate<'_, '_>) -> bool {
         }
     }
     false
+}
+
+/// Takes out the last step and leaves its draws to the one before, since teardown may have made them.
+pub(super) fn past_the_end(gate: &mut Gate<'_, '_>) -> bool {
+    let len = gate.len();
+    if len == 0 || !gate.free().contains(&(len - 1)) {
+        return false;
+    }
+    let mut candidate = gate.best.clone();
+    let Some(last) = candidate.turns.pop().and_then(|turn| turn.extra) else { return false };
+    (0..last.drawn.len()).any(|skipped| {
+        let mut candidate = candidate.clone();
+        candidate.extra_mut(len - 1).drawn.extend_from_slice(&last.drawn[skipped..]);
+        gate.try_script(&candidate, Repair::Reject)
+    })
 }

@@ -177,8 +177,9 @@ impl<'r, 'b> Gate<'r, 'b> {
             self.passed.insert(wanted);
             return false;
         };
+        // Only playing shows what a draw in mid-step gives, which may be what it gave before.
+        self.version += u64::from(key(&script) != key(&self.best));
         (self.best, self.fault, self.survey) = (script, fault, None);
-        self.version += 1;
         true
     }
 

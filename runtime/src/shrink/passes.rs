@@ -3,7 +3,7 @@
 use super::{Gate, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 13] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 14] = [
     explore::sooner,
     merge::sums,
     merge::differences,
@@ -16,6 +16,7 @@ const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 13] = [
     rewrite::shortcut,
     merge::collections,
     rewrite::postpone,
+    draws::past_the_end,
     draws::with_a_step,
 ];
 

@@ -101,6 +101,17 @@ fn an_error_is_a_failure_and_shrinks() {
 }
 
 #[test]
+fn shrinking_ends_when_a_drawn_value_is_at_its_simplest() {
+    let failure = campaign::<Counter>(1).check(|run| {
+        while run.next().is_some() {
+            run.draw(0..100_u8);
+            assert!(run.model().ctx.count < 9);
+        }
+    });
+    assert!(failure.unwrap_err().shrink_steps() < 1_000);
+}
+
+#[test]
 fn a_body_that_leaves_early_says_so_and_one_that_checks_nothing_fails() {
     assert_says(&check(1, || {}).unwrap(), &["the body left", "early"]);
     let idle = campaign::<Counter>(1).check(|run| drop(run.next()));
