@@ -49,7 +49,8 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
                 Some((_, lanes)) => vec![lanes[calls.len()]],
                 None => Lane::all(self.shape.branches).collect(),
             };
-            calls.push((run.draw(pick(lanes)), event));
+            // A `Vec` given whole would be sorted.
+            calls.push((run.draw(pick(lanes.iter().copied())), event));
         }
         let play = run.play.get_mut();
         if play.fault.is_some() || play.pulse.dry {

@@ -97,7 +97,10 @@ impl<C: Chart> Run<C> {
             return false;
         }
         turns.extend(other);
-        scheduler.take(&if turns.len() == 1 { turns.remove(0) } else { self.draw(pick(turns)) })
+        match &turns[..] {
+            [only] => scheduler.take(only),
+            turns => scheduler.take(&self.draw(pick(turns.iter().cloned()))),
+        }
     }
 
     /// Lets background work and time go by, before the body is handed `event`.

@@ -36,6 +36,22 @@ fn a_bad_order_is_found_shrunk_and_replayed() {
 }
 
 #[test]
+fn the_simplest_order_is_the_oldest_first_whatever_the_names() {
+    let checked = campaign(0).replay(Counter::new(), [CounterEvent::Get], |run| {
+        let log = Rc::new(RefCell::new(Vec::new()));
+        let names = ["a task whose name is a long one", "b"];
+        for name in names {
+            let log = Rc::clone(&log);
+            run.scheduler().job(name, move || log.borrow_mut().push(name));
+        }
+        while run.next().is_some() {
+            assert_eq!(*log.borrow(), names);
+        }
+    });
+    checked.unwrap();
+}
+
+#[test]
 fn a_written_sequence_runs_tasks_in_turn() {
     let events = [CounterEvent::Add(1), CounterEvent::Add(2)];
     campaign(0).replay(Counter::new(), events, writes_behind).unwrap();
