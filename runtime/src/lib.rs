@@ -162,7 +162,7 @@ pub mod __private {
     testing! {
         pub use crate::campaign::glue::{Generable, HasGenerator};
         pub use crate::generate::{Case, Codec, Datum, Draw, Field, Property, PropertyKind, Schema, Sketch};
-        pub use crate::generate::{Broken, broken, kin, probe, regex};
+        pub use crate::generate::{Broken, Observed, broken, kin, part, probe, regex};
         pub use crate::run::oracle;
     }
 }

@@ -152,6 +152,7 @@ impl Guard {
             }
             Post::Watching { watch, marker } => {
                 play.pulse.vitals = Arc::clone(&watch.vitals);
+                play.pulse.noting |= !watch.can_be_retraced();
                 if let Some(marker) = marker {
                     marker.begin_run(play.pulse.moment, !watch.vitals.steered.load(Relaxed));
                 }

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Codec, Kin};
+use super::{Codec, Kin, Value};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -12,6 +12,7 @@ pub struct Schema {
     pub cases: &'static [Case],
     /// The context's inputs, as the one way to generate a start.
     pub inputs: Case,
+    pub observed: &'static [Observed],
     /// The names of all the context's fields.
     pub context: &'static [&'static str],
     pub properties: &'static [Property],
@@ -33,6 +34,19 @@ pub struct Case {
     /// `None` if it is computed from the model.
     pub weight: Option<f64>,
     pub fields: &'static [Field],
+}
+
+/// An event that has no case, and must still be brought back from another process.
+#[derive(Debug)]
+pub struct Observed {
+    pub event: usize,
+    pub codecs: fn() -> Vec<Codec>,
+    pub build: fn(&[Value]) -> Value,
+}
+
+/// One of the values given to [`Observed::build`].
+pub fn part<T: Clone + 'static>(value: &Value) -> T {
+    super::cast::<T>(&**value).clone()
 }
 
 #[derive(Debug)]

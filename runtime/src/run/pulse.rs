@@ -1,7 +1,8 @@
 //! A campaign's progress, as another thread can read it.
 
-use std::sync::Arc;
+use std::fmt::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Play;
 
@@ -34,6 +35,8 @@ pub(crate) struct Vitals {
     pub stirs: AtomicU64,
     /// Whether the body has had a say in the events, so that the seed alone does not give them.
     pub steered: AtomicBool,
+    /// The start and each step of the current run, as text, if they are being noted.
+    pub diary: Mutex<Vec<String>>,
 }
 
 pub(crate) type Tap = Box<dyn FnMut(&Play, Beat)>;
@@ -46,6 +49,8 @@ pub(crate) struct Pulse {
     pub planned: bool,
     /// Whether the run is played only to get to a later moment, so that no system is needed.
     pub dry: bool,
+    /// Whether to keep the diary, since another process may not be able to come the same way.
+    pub noting: bool,
     /// Hears every beat, in a child process.
     pub tap: Option<Tap>,
 }
@@ -55,7 +60,10 @@ impl Play {
         let (pulse, mut salt) = (&mut self.pulse, 0);
         match beat {
             Beat::Step(case) => salt = case as u64 + 1,
-            Beat::Draw | Beat::Feed if !pulse.planned => pulse.vitals.steered.store(true, Relaxed),
+            Beat::Draw | Beat::Feed if !pulse.planned => {
+                pulse.vitals.steered.store(true, Relaxed);
+                pulse.noting |= beat == Beat::Feed;
+            }
             _ => {}
         }
         const TRAIL: u64 = (1 << TRAIL_BITS) - 1;
@@ -65,7 +73,28 @@ impl Play {
             let mut tap = pulse.tap.take();
             tap.iter_mut().for_each(|tap| tap(self, beat));
             self.pulse.tap = tap;
+        } else if pulse.noting {
+            self.note(beat);
         }
+    }
+
+    fn note(&self, beat: Beat) {
+        let mut diary = self.pulse.vitals.diary.lock().unwrap_or_else(PoisonError::into_inner);
+        let step = self.script.turns.len();
+        if beat == Beat::Begin || diary.is_empty() {
+            diary.clear();
+            diary.push("     start".into());
+        }
+        for at in diary.len()..=step {
+            diary.push(format!("{at:>3}  {:?}", self.script.turns[at - 1].sent.event()));
+        }
+        let extra = self.script.extra(step);
+        let (label, value) = match beat {
+            Beat::Feed => ("fed", extra.and_then(|extra| extra.fed.last())),
+            Beat::Draw => ("drew", extra.and_then(|extra| extra.drawn.last()?.value.as_ref())),
+            _ => return,
+        };
+        _ = value.map(|value| write!(diary[step], "\n     {label:<10}{value:?}"));
     }
 
     /// Tells the watchdog that a long step is getting on.

@@ -81,6 +81,9 @@ fn rebuild(play: &mut Play, model: &dyn Model, kind: usize, fields: Vec<Json>) -
     let values =
         codecs(kit, kind)?.into_iter().zip(fields).map(|(codec, json)| from_json(codec, json));
     let values: Vec<Value> = values.collect::<Option<_>>()?;
+    if let Some(observed) = kit.schema.observed.iter().find(|observed| observed.event == kind) {
+        return Some((observed.build)(&values));
+    }
     let choices: Vec<_> = values.into_iter().map(Choice::Given).collect();
     let (cases, how) = (kit.schema.cases, How::Again { choices: &choices, repair: Repair::Reject });
     let mut cases = (0..cases.len()).filter(|&case| cases[case].event == kind);

@@ -59,6 +59,10 @@ impl Watch {
         watch
     }
 
+    pub fn can_be_retraced(&self) -> bool {
+        self.launch.thread.is_some()
+    }
+
     pub fn begin_run(&self) {
         self.state.store(PLAYING, SeqCst);
     }
@@ -79,10 +83,18 @@ impl Watch {
         let dry_until = if self.vitals.steered.load(SeqCst) { 0 } else { Moment::MAX };
         shout(&match self.launch.report(at, loss, dry_until) {
             Ok((report, _)) => format!("{}: {report}", self.name),
-            Err(why) => format!(
-                "{}: {}\nIts steps cannot be shown, because {why}.\n\nrerun   {}",
-                self.name, fault.message, self.rerun
-            ),
+            Err(why) => {
+                // The stuck thread may hold the lock.
+                let diary = self.vitals.diary.try_lock().map(|diary| diary.join("\n") + "\n");
+                let (steps, lack) = match diary.unwrap_or_default() {
+                    steps if steps.trim().is_empty() => (String::new(), "shown"),
+                    steps => (steps + "\n", "saved"),
+                };
+                format!(
+                    "{}: the system {}\n\n{steps}{}\n\nIts steps cannot be {lack}, because {why}.\n\nrerun   {}",
+                    self.name, fault.oracle, fault.message, self.rerun
+                )
+            }
         });
         marker::forget_all();
     }

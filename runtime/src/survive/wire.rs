@@ -218,6 +218,9 @@ pub(super) fn from_json(codec: Codec, json: Json) -> Option<Value> {
 
 /// Those of an event's fields, unless it cannot be built from them.
 pub(super) fn codecs(kit: &Kit, event: usize) -> Option<Vec<Codec>> {
+    if let Some(observed) = kit.schema.observed.iter().find(|observed| observed.event == event) {
+        return Some((observed.codecs)());
+    }
     let case = kit.schema.cases.iter().find(|case| case.event == event)?;
     Some(case.fields.iter().map(|field| (field.codec)()).collect())
 }

@@ -23,3 +23,20 @@ statechart! {
 pub fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
     Campaign::new().seed(seed).step_budget(2_000).save_failures(false)
 }
+
+statechart! {
+    pub Map {
+        context { map: std::collections::BTreeMap<u8, u8> }
+        events {
+            Insert { key: u8 in 0..3, value: u8 } -> Option<u8>,
+            InsertNew { key: u8 in 0..3, value: u8 } -> bool,
+            Remove { key: u8 in 0..3 } -> Option<u8>,
+            Get { key: u8 in 0..3 } -> Option<u8>,
+        }
+        on Insert { key, value } do { ctx.map.insert(key, value) }
+        on InsertNew { key, value } if !ctx.map.contains_key(&key) do { ctx.map.insert(key, value); true }
+        on InsertNew { .. } do { false }
+        on Remove { key } do { ctx.map.remove(&key) }
+        on Get { key } do { ctx.map.get(&key).copied() }
+    }
+}

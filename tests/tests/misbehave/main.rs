@@ -2,7 +2,14 @@
 
 mod asynchronous;
 mod charts;
+mod concurrent;
+#[cfg(unix)]
+mod crashes;
 mod scheduler;
+#[cfg(unix)]
+mod victims;
 mod wavering;
+#[cfg(feature = "shuttle")]
+mod with_shuttle;
 #[cfg(feature = "tokio")]
 mod with_tokio;

@@ -224,12 +224,14 @@ impl Emitter<'_> {
         });
         let (event_type, sites, constants) =
             (self.event.to_string(), number(sites.count), constants(chart));
+        let observed = self.observed();
         let broods = self.broods().map(|(_, ty)| ty);
         let schema = quote! {
             const SCHEMA: &'static __cc::Schema = &__cc::Schema {
                 event_type: #event_type,
                 cases: &[#(#cases),*],
                 inputs: __cc::Case { event: 0, variant: "", name: __cc::None, weight: __cc::None, fields: #inputs },
+                observed: &[#(#observed),*],
                 context: &[#(#names),*],
                 properties: &[#(#properties),*],
                 sites: #sites,
@@ -238,6 +240,22 @@ impl Emitter<'_> {
             };
         };
         (schema, computed)
+    }
+
+    fn observed(&self) -> Vec<TokenStream> {
+        let (krate, events) = (&self.chart.krate, self.chart.events.items.iter().enumerate());
+        let observed = events.filter(|(_, event)| event.origin == Origin::Observed);
+        let described = observed.map(|(index, Event { variant, .. })| {
+            let (index, parts) = (number(index), bindings("a", &variant.fields));
+            let types = variant.fields.iter().map(|field| &field.ty);
+            let (places, event) = ((0..parts.len()).map(number), construct(&self.event, variant, &parts));
+            quote!(__cc::Observed {
+                event: #index,
+                codecs: || __cc::vec![#(#krate::__codec!(#types)),*],
+                build: |_parts| { #(let #parts = __cc::part(&_parts[#places]);)* __cc::Datum::share(&#event) },
+            })
+        });
+        described.collect()
     }
 
     fn claims(&mut self) -> Vec<TokenStream> {
