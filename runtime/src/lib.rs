@@ -114,14 +114,14 @@ testing! {
     pub use proptest;
 
     pub use campaign::{Campaign, Expectation};
-    pub use campaign::Tracked;
+    pub use campaign::{Divergence, NotReproduced, Tracked};
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{Failure, Report, Stop};
     pub use run::{Attachment, Bar, Run, attach};
     pub use run::{Call, Lane, Timeline};
     pub use search::{Choices, EventSource, Search};
-    pub use store::Saved;
+    pub use store::{FailureStore, Fixture, Saved, Suite};
     pub use tasks::{Clock, RunFuture, Scheduler, Task};
 
     /// A value from its JSON. A failure's Rust uses this for a payload that it cannot spell.

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Expectation;
+use super::identity::package_root;
 use super::options::{Limits, Options};
 use crate::generate::{Overrides, Start};
 use crate::machine::Chart;
 use crate::report::Report;
 use crate::search::{Search, Steering};
 use crate::shrink::Budget;
-use crate::store::Saved;
+use crate::store::{FailureStore, Folders, Saved};
 
 /// All the runs of one test. Each method that sets an option is also an option of
 /// [`#[model_test]`](macro@crate::prelude::model_test) and [`model_test!`](crate::model_test).
@@ -65,7 +66,8 @@ impl<C: Chart> Campaign<C> {
             save: true,
             saved: Saved::First,
             file: None,
-            folder: None,
+            store: None,
+            suite: Default::default(),
             expectation: Expectation::default(),
             recording: Default::default(),
             limits_from_env: false,
@@ -155,7 +157,12 @@ impl<C: Chart> Campaign<C> {
 
     /// Where failures are saved, relative to the package. The default is `chartcheck-regressions`.
     pub fn failures_dir(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|options| options.folder = Some(folder.into()))
+        self.store(Folders(package_root().join(folder.into())))
+    }
+
+    /// Keeps failures here instead of in a folder.
+    pub fn store(self, store: impl FailureStore + 'static) -> Self {
+        self.with(|options| options.store = Some(Rc::new(store)))
     }
 
     /// Passes only if a run fails: given text, only if the report contains it. That failure is not saved.

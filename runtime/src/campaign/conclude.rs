@@ -64,7 +64,10 @@ impl Conductor<'_> {
         let (kept, variables) = match origin {
             Origin::Search { runs } => (self.keep(fixture.as_ref()), Some(self.variables(runs))),
             Origin::Saved(Some(path)) => {
-                let variable = format!("CHARTCHECK_REPLAY={}", quoted(&path.to_string_lossy()));
+                // A store of the user's own need not keep files.
+                let is_file = package_root().join(&path).is_file();
+                let which = if is_file { quoted(&path.to_string_lossy()) } else { "only".into() };
+                let variable = format!("CHARTCHECK_REPLAY={which}");
                 (Kept::Replayed(path), Some(variable))
             }
             Origin::Saved(None) | Origin::Written => (Kept::Not, None),
@@ -90,7 +93,7 @@ impl Conductor<'_> {
             kept,
             rerun: variables.map(|variables| self.identity.rerun(&variables)),
             rust,
-            json: fixture.ok().map(|fixture| fixture.text()),
+            json: fixture.ok().map(|fixture| fixture.to_json()),
             fault,
         };
         Box::new((
@@ -108,11 +111,12 @@ impl Conductor<'_> {
         if !self.options.save || self.options.expectation.0.is_some() {
             return Kept::Not;
         }
-        let folder = self.folder();
-        match fixture.map(|fixture| folder.save(fixture)) {
+        let store = self.store();
+        match fixture.map(|fixture| store.save(fixture)) {
             Ok(Ok(path)) => Kept::Saved(shown(&path)),
             Ok(Err(error)) => {
-                Kept::Lost(format!("cannot write to {}: {error}", shown(folder.path()).display()))
+                let place = store.place(&self.identity.target, &self.identity.name);
+                Kept::Lost(format!("cannot write to {}: {error}", shown(&place).display()))
             }
             Err(why) => Kept::Lost(why.clone()),
         }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -17,7 +17,7 @@ use crate::report::{Report, Stop};
 use crate::run::{Blame, Body, Runner, Source};
 use crate::search::{LONGEST_RUN, Searcher, Written};
 use crate::shrink::{Shrunk, shrink};
-use crate::store::{Fixture, Folder, Saved, SavedRun, read};
+use crate::store::{FailureStore, Fixture, Folders, Saved, SavedRun, read};
 use crate::tasks::Host;
 
 /// After this many runs with no step checked, there will be none.
@@ -78,7 +78,7 @@ pub(super) fn conduct<'a>(
     let outcome = match job {
         _ if detour.is_some() => conductor.take(detour, || drop(host)),
         Job::Report(run) => Err(conductor.conclude(run.0, run.1)),
-        Job::Search => conductor.whole(),
+        Job::Search => conductor.whole().and_then(|stop| conductor.write_suite().map(|()| stop)),
         Job::Replay(events) => conductor.written(events, false),
         Job::Shrink(events) => conductor.written(events, true),
         Job::Json(text) => conductor.saved_run(Fixture::parse(text), None).map(|()| Stop::Replayed),
@@ -95,9 +95,9 @@ impl Conductor<'_> {
         Report::new(&self.identity.name, self.seed, stop, self.runner.books())
     }
 
-    pub fn folder(&self) -> Folder {
-        let root = self.options.folder.as_deref().unwrap_or(Path::new("chartcheck-regressions"));
-        Folder::new(&package_root().join(root), &self.identity.target, &self.identity.name)
+    pub fn store(&self) -> Rc<dyn FailureStore> {
+        let default = || Rc::new(Folders(package_root().join("chartcheck-regressions"))) as _;
+        self.options.store.clone().unwrap_or_else(default)
     }
 
     fn whole(&mut self) -> Result<Stop, Failed> {
@@ -118,6 +118,9 @@ impl Conductor<'_> {
         }
         if self.options.saved == Saved::Only {
             return Ok(Stop::Replayed);
+        }
+        if let Some(outcome) = self.play_suite() {
+            return outcome;
         }
         let replayed = self.work();
         let stop = self.search(replayed)?;
@@ -144,12 +147,16 @@ impl Conductor<'_> {
     }
 
     fn saved_runs(&mut self) -> Result<(), Failed> {
-        let folder = self.folder();
+        let (store, target, test) =
+            (self.store(), self.identity.target.clone(), self.identity.name.clone());
         let unlisted = |error| {
-            format!("cannot list the saved failures in {}: {error}", folder.path().display())
+            format!(
+                "cannot list the saved failures in {}: {error}",
+                store.place(&target, &test).display()
+            )
         };
-        for path in folder.files().map_err(|error| self.problem(unlisted(error)))? {
-            match read(&path) {
+        for path in store.list(&target, &test).map_err(|error| self.problem(unlisted(error)))? {
+            match store.load(&path) {
                 Ok(saved) if self.is_a_neighbours(&saved) => {
                     eprintln!(
                         "{} is not replayed here: it is for the chart `{}`",
@@ -175,6 +182,16 @@ impl Conductor<'_> {
         let fixture = fixture.map_err(|why| {
             self.problem(format!("cannot read {what}: {why}. It has not been changed."))
         })?;
+        self.play_fixture(fixture, &what, path)
+    }
+
+    /// `what` names the run in an error, and `path` is where it was saved.
+    pub fn play_fixture(
+        &mut self,
+        fixture: Fixture,
+        what: &str,
+        path: Option<PathBuf>,
+    ) -> Result<(), Failed> {
         let steps = fixture.steps.len();
         let source = SavedRun::new(fixture, self.options.steering.refusals);
         let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
@@ -240,7 +257,10 @@ impl Conductor<'_> {
             runs += 1;
             steps += played.script.turns.len().max(1) as u64;
             match played.fault.take() {
-                None => source.borrow_mut().passed(played),
+                None => {
+                    self.harvest(&played)?;
+                    source.borrow_mut().passed(played);
+                }
                 Some(fault) if fault.blame == Blame::Misuse => {
                     return Err(self.problem(fault.message));
                 }

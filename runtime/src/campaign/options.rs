@@ -10,7 +10,7 @@ use crate::report::Report;
 use crate::run::Source;
 use crate::search::Steering;
 use crate::shrink::Budget;
-use crate::store::Saved;
+use crate::store::{FailureStore, Saved};
 
 /// The budget of a campaign that sets none: it ends at whichever comes first.
 const DEFAULT_STEPS: u64 = 20_000;
@@ -42,7 +42,8 @@ pub(super) struct Options {
     pub saved: Saved,
     /// One saved failure to replay, and nothing else.
     pub file: Option<PathBuf>,
-    pub folder: Option<PathBuf>,
+    pub store: Option<Rc<dyn FailureStore>>,
+    pub suite: super::suites::SuiteJob,
     pub expectation: Expectation,
     pub recording: super::recording::Recording,
     /// Whether the environment set the limits, so that a rerun must too.
@@ -155,6 +156,13 @@ impl Options {
         )?;
         if let Some(replay) = replay {
             (self.saved, self.file) = replay;
+        }
+        let record = variable("CHARTCHECK_SUITE", "record or replay", |text| match text {
+            "record" | "replay" => Some(text == "record"),
+            _ => None,
+        })?;
+        if record == Some(true) {
+            self.record_suite_file();
         }
         Ok(())
     }

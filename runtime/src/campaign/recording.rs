@@ -23,6 +23,11 @@ pub(super) struct Recording {
 }
 
 impl Recording {
+    /// Whether the run with this index, of a list that all shards have, is this shard's to play.
+    pub fn owns(&self, index: usize) -> bool {
+        self.shard.is_none_or(|shard| index % shard.of as usize + 1 == shard.number as usize)
+    }
+
     /// The seed of the search: for each shard a different one, whatever the campaign's.
     pub fn search_seed(&self, seed: u64) -> u64 {
         self.shard.map_or(seed, |shard| mix(seed, 0).wrapping_add(mix(0, shard.number.into())))
@@ -84,7 +89,7 @@ pub(super) fn keep_children(
     shard: Option<Shard>,
 ) -> Result<(), String> {
     schema.descendants().iter().zip(coverage.children()).try_for_each(|(kin, child)| {
-        keep(keeping, || {
+        keep(keeping, false, || {
             let mut record = signed(identity, kin.table, child);
             let part = shard.map(|shard| format!(", shard {}", shard.number)).unwrap_or_default();
             record.name += &format!(" (child of {}{part})", coverage.outline().name);
@@ -96,13 +101,14 @@ pub(super) fn keep_children(
 
 fn recorded(account: &Account) -> RecordedFailure {
     let rows = account.found.iter().flat_map(|found| &found.rows).cloned();
+    let declared = account.report.coverage().outline().transitions.len();
     let trace = rows.map(|row| TraceStep {
         label: row.label,
         event: row.event,
         states: row.states,
         changes: row.changes,
         active: row.active,
-        took: row.took,
+        took: row.took.into_iter().filter(|&took| took < declared).collect(),
     });
     RecordedFailure {
         cause: match account.found {
@@ -143,7 +149,7 @@ impl Conductor<'_> {
         };
         let Recording { keeping, shard, .. } = &self.options.recording;
         let covered = (self.runner.books().0.schema, report.coverage());
-        let kept = keep(keeping, || self.record(report, failure));
+        let kept = keep(keeping, shard.is_some(), || self.record(report, failure));
         match kept.and(keep_children(keeping, &self.identity, covered, *shard)) {
             Err(problem) if verdict.is_ok() => Err(self.problem(problem)),
             Err(problem) => verdict.inspect_err(|_| eprintln!("{problem}")),
@@ -174,6 +180,10 @@ impl Conductor<'_> {
         record.invariants = invariants.collect();
         record.demands =
             ledger.demands(kit).into_iter().map(|(text, met)| Demand { text, met }).collect();
+        if self.options.suite.replays() {
+            // A suite keeps coverage, and not whatever met a `sometimes`.
+            record.demands.retain(|demand| demand.met);
+        }
         record.gate = self.options.recording.gate.clone();
         record.failure = failure.map(recorded);
         record

@@ -22,9 +22,13 @@ use crate::run::{Coverage, Tally};
 /// assert_eq!(door.coverage().transitions().ratio(), 1.0);
 /// ```
 pub struct Tracked<C: Chart> {
-    live: Live<C>,
+    pub(super) live: Live<C>,
     tally: Tally,
+    /// Those of the last step.
+    marks: Vec<Mark>,
     steps: u64,
+    /// Whether a log disagreed with it, so that what it reached has not been shown to work.
+    pub(super) diverged: bool,
     identity: Identity,
 }
 
@@ -36,20 +40,28 @@ impl<C: Chart> Tracked<C> {
         let mut marks = Vec::new();
         live.start(&mut marks);
         tally.count(&marks);
-        Self { live, tally, steps: 0, identity: Identity::find(None, Location::caller().file()) }
+        let identity = Identity::find(None, Location::caller().file());
+        Self { live, tally, marks, steps: 0, diverged: false, identity }
     }
 
     /// As [`Chart::send`]. An event that declares cases counts as none of them.
     pub fn send(&mut self, event: C::Event) -> Step<C> {
-        let (signal, mut marks) = (C::signal(&event), Vec::new());
-        let accepted = self.live.send(&event, 0, &mut marks);
+        self.answer(&event, 0);
+        self.live.step.clone()
+    }
+
+    /// Whether the model accepts the event, as the outcome of the start that was `age` before the latest.
+    pub(super) fn answer(&mut self, event: &C::Event, age: u32) -> bool {
+        let (signal, marks) = (C::signal(event), &mut self.marks);
+        marks.clear();
+        let accepted = self.live.send(event, age, marks);
         match C::SCHEMA.cases.iter().position(|case| case.event == signal && case.name.is_none()) {
             Some(case) => self.tally.cases[case][usize::from(accepted)] += 1,
             None => marks.push(Mark::Raised(signal)),
         }
-        self.tally.count(&marks);
+        self.tally.count(marks);
         self.steps += 1;
-        self.live.step.clone()
+        accepted
     }
 
     /// What it has reached.
@@ -75,11 +87,11 @@ impl<C: Chart> std::fmt::Debug for Tracked<C> {
 impl<C: Chart> Drop for Tracked<C> {
     fn drop(&mut self) {
         // What a failing test reached has not been shown to work.
-        if std::thread::panicking() {
+        if self.diverged || std::thread::panicking() {
             return;
         }
         let coverage = self.coverage();
-        let kept = keep(&Keeping::InTarget, || {
+        let kept = keep(&Keeping::InTarget, false, || {
             let mut record = signed(&self.identity, C::TABLE, &coverage);
             (record.runs, record.steps) = (1, self.steps);
             record.stop = "it was written by hand".into();

@@ -39,6 +39,11 @@ impl Gate {
         self.0.is_empty()
     }
 
+    /// Whether it asks for pairs or configurations.
+    pub(crate) fn asks_for_combinations(&self) -> bool {
+        self.0.contains_key("pairs") || self.0.contains_key("configurations")
+    }
+
     /// What is wrong with the gate itself.
     pub(crate) fn mistake(&self) -> Option<String> {
         let (name, share) = self.0.iter().find(|(_, share)| !(0.0..=1.0).contains(*share))?;

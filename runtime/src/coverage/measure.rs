@@ -93,6 +93,7 @@ impl Coverage {
                     hits[case.event].saturating_add(*refused).saturating_add(*accepted);
             }
             (self.outline.events.iter().zip(hits))
+                .filter(|(event, _)| !event.sets_guards)
                 .map(|(event, hits)| self.item(event.name.clone(), hits, Class::Missed, event.line))
                 .collect()
         })

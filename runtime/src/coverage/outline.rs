@@ -107,6 +107,9 @@ pub(crate) struct Event {
     pub name: String,
     /// Whether a test could send it where the model refuses it.
     pub refusable: bool,
+    /// Whether it is `SetGuard`, which is nothing to cover.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sets_guards: bool,
     pub line: u32,
 }
 
@@ -203,8 +206,11 @@ impl Outline {
                 line: def.line,
             }
         });
-        let transitions =
-            table.transitions.iter().enumerate().map(|(index, def)| OutlineTransition {
+        // An imported chart's last transition may only set its stub guards, and is not its author's.
+        let set_guard = table.import.and_then(|import| import.set_guard);
+        let declared = table.transitions.len() - usize::from(set_guard.is_some());
+        let transitions = table.transitions[..declared].iter().enumerate().map(|(index, def)| {
+            OutlineTransition {
                 source: def.source,
                 trigger: def.trigger.into(),
                 guard: def.guard.map(String::from),
@@ -212,10 +218,12 @@ impl Outline {
                 requirements: owned(def.requirements),
                 line: def.line,
                 arrives: arrivals(table, index),
-            });
+            }
+        });
         let events = table.events.iter().enumerate().map(|(index, def)| Event {
             name: def.name.into(),
-            refusable: def.refusable && table.advance != Some(index),
+            refusable: def.refusable && ![table.advance, set_guard].contains(&Some(index)),
+            sets_guards: set_guard == Some(index),
             line: def.line,
         });
         let cases = (schema.cases.iter())

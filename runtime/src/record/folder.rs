@@ -49,11 +49,12 @@ fn file_name(record: &Record) -> String {
 }
 
 /// Writes the file whole or not at all.
-fn write(folder: &Path, path: &Path, record: &Record) -> io::Result<()> {
-    std::fs::create_dir_all(folder)?;
+pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
-    std::fs::write(&unfinished, record.to_json())?;
-    std::fs::rename(&unfinished, path)
+    let written =
+        std::fs::write(&unfinished, text).and_then(|()| std::fs::rename(&unfinished, path));
+    written.inspect_err(|_| _ = std::fs::remove_file(&unfinished))
 }
 
 /// The verdict on a campaign whose shards have all searched in this process.
@@ -71,7 +72,11 @@ fn judge_if_whole(kept: &BTreeMap<PathBuf, Record>, last: &Record) -> Result<(),
 
 /// Leaves a record. An error fails the test: a folder that was asked for cannot be written, or this was
 /// the last shard of a campaign that left a demand unmet.
-pub(crate) fn keep(keeping: &Keeping, record: impl FnOnce() -> Record) -> Result<(), String> {
+pub(crate) fn keep(
+    keeping: &Keeping,
+    sharded: bool,
+    record: impl FnOnce() -> Record,
+) -> Result<(), String> {
     let keeping = match std::env::var_os("CHARTCHECK_RECORDS").filter(|value| !value.is_empty()) {
         _ if matches!(keeping, Keeping::Off) => Keeping::Off,
         Some(off) if off.eq_ignore_ascii_case("off") => Keeping::Off,
@@ -83,10 +88,10 @@ pub(crate) fn keep(keeping: &Keeping, record: impl FnOnce() -> Record) -> Result
         Keeping::In(folder) => Some(folder.clone()),
         Keeping::InTarget => target_folder().map(|target| target.join(FOLDER)),
     };
-    let mut record = record();
-    if folder.is_none() && record.shard.is_none() {
+    if folder.is_none() && !sharded {
         return Ok(());
     }
+    let mut record = record();
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     record.written = now.as_millis() as u64;
     let path = folder.clone().unwrap_or_default().join(file_name(&record));
@@ -97,7 +102,7 @@ pub(crate) fn keep(keeping: &Keeping, record: impl FnOnce() -> Record) -> Result
         None => _ = kept.insert(path.clone(), record),
     }
     let record = &kept[&path];
-    if let Some(Err(error)) = folder.map(|folder| write(&folder, &path, record)) {
+    if let Some(Err(error)) = folder.map(|_| write_whole(&path, &record.to_json())) {
         let problem = format!("cannot write the record {}: {error}", path.display());
         match keeping {
             Keeping::In(_) => return Err(problem),

@@ -13,4 +13,4 @@ pub use folder::FOLDER;
 pub use format::{Budget, Demand, Record, Shard};
 pub use shards::judge_shards;
 
-pub(crate) use folder::{Keeping, keep};
+pub(crate) use folder::{Keeping, keep, write_whole};

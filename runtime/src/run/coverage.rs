@@ -65,16 +65,23 @@ impl Tally {
                 exits: table.transitions[index].exits,
             }
         });
+        // What the outline leaves out starts at a state past the last, where nothing ever arrives.
+        let unlisted = (outline.transitions.len()..table.transitions.len()).map(|_| Route {
+            source: table.states.len(),
+            first_pair: 0,
+            arrivals: Box::default(),
+            exits: (0, 0),
+        });
         let none = Hits::none(&outline);
         Self {
             states: none.states.into(),
-            transitions: none.transitions.into(),
+            transitions: vec![0; table.transitions.len()].into(),
             events: none.events.into(),
             cases: none.cases.into(),
             blocked: none.blocked.into(),
             pairs: vec![0; pairs.len()].into(),
-            arrived: vec![NOWHERE; table.states.len()].into(),
-            routes: routes.collect(),
+            arrived: vec![NOWHERE; table.states.len() + 1].into(),
+            routes: routes.chain(unlisted).collect(),
             configurations: table.has_parallel.then(|| Configurations::new(table.states.len())),
             unreachable: None,
             outline: Arc::new(outline),
@@ -129,7 +136,8 @@ impl Tally {
     /// Notes what an exhaustive check that ran to its end never entered and never took.
     // Reached only once an exhaustive check calls it.
     #[allow(dead_code)]
-    pub fn rule_out(&mut self, states: Vec<usize>, transitions: Vec<usize>) {
+    pub fn rule_out(&mut self, states: Vec<usize>, mut transitions: Vec<usize>) {
+        transitions.retain(|&transition| transition < self.outline.transitions.len());
         self.unreachable = Some(Unreachable { states, transitions });
     }
 
@@ -144,7 +152,7 @@ impl Tally {
         let configurations = self.configurations.as_ref().map(|known| known.entries.clone());
         let hits = Hits {
             states: self.states.to_vec(),
-            transitions: self.transitions.to_vec(),
+            transitions: self.transitions[..self.outline.transitions.len()].to_vec(),
             blocked: self.blocked.to_vec(),
             events: self.events.to_vec(),
             cases: self.cases.to_vec(),

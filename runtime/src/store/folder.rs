@@ -76,7 +76,7 @@ impl Folder {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.tempfile_in(&self.0)?;
-        file.write_all(fixture.text().as_bytes())?;
+        file.write_all(fixture.to_json().as_bytes())?;
         file.as_file().sync_all()?;
 
         let run = fixture.run_text();

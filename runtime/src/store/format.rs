@@ -12,28 +12,33 @@ use crate::run::Extra;
 
 const FORMAT: u64 = 1;
 
-#[derive(Serialize, Deserialize, Default, PartialEq, Debug, Clone)]
+/// One run, as a saved failure or a [`Suite`](crate::Suite) holds it. `Display` lists its steps.
+#[derive(Serialize, Deserialize, PartialEq, Debug, Clone)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Fixture {
+pub struct Fixture {
     format: u64,
+    /// The id of its chart.
     pub chart: String,
+    /// The chart's `#[version(..)]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
-    /// The test target and the test's path, which together name the folder.
+    /// The test target that owns it, if it is a saved failure.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub target: String,
+    /// The path of the test that owns it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub test: String,
-    /// For people to read, like `seed`.
+    /// The check that failed, and where.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub failure: String,
+    /// The seed of the search that found it. A replay does not need it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
-    /// What a concurrent run was seen to do, also for people.
+    /// What a concurrent run was seen to do.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub history: Vec<String>,
-    pub start: SavedStep,
-    pub steps: Vec<SavedStep>,
+    pub(crate) history: Vec<String>,
+    pub(crate) start: SavedStep,
+    pub(crate) steps: Vec<SavedStep>,
 }
 
 /// A step, or with no event the start.
@@ -192,11 +197,16 @@ impl SavedStep {
 }
 
 impl Fixture {
-    pub fn new(start: SavedStep, steps: Vec<SavedStep>) -> Self {
-        Self { format: FORMAT, start, steps, ..Self::default() }
+    pub(crate) fn new(start: SavedStep, steps: Vec<SavedStep>) -> Self {
+        let (chart, version, target, test, failure, seed, history) = Default::default();
+        Self { format: FORMAT, chart, version, target, test, failure, seed, history, start, steps }
     }
 
-    /// An error says what is wrong and what to do.
+    /// Reads the text of a saved failure.
+    ///
+    /// # Errors
+    ///
+    /// With what is wrong and what to do.
     pub fn parse(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
@@ -215,12 +225,13 @@ impl Fixture {
         }
     }
 
-    pub fn text(&self) -> String {
+    /// The text of its file, which [`Campaign::replay_json`](crate::Campaign::replay_json) plays.
+    pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a fixture has only text keys") + "\n"
     }
 
     /// The start and the steps: what makes two saved failures the same.
-    pub fn run_text(&self) -> String {
+    pub(crate) fn run_text(&self) -> String {
         serde_json::to_string(&(&self.start, &self.steps)).expect("a fixture has only text keys")
     }
 }

@@ -3,5 +3,7 @@
 mod charts;
 mod dimensions;
 mod gates;
+mod logs;
 mod records;
 mod shards;
+mod suites;
