@@ -183,6 +183,7 @@ impl Conductor<'_> {
         if self.options.suite.replays() {
             // A suite keeps coverage, and not whatever met a `sometimes`.
             record.demands.retain(|demand| demand.met);
+            (record.seed, record.budget) = (None, Budget::default());
         }
         record.gate = self.options.recording.gate.clone();
         record.failure = failure.map(recorded);

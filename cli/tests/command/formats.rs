@@ -1,0 +1,106 @@
+//! What each format says, and that names stay text in it.
+
+use chartcheck_tests::assert_says;
+use roxmltree::Document;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Ended, PROGRAM, command, gallery};
+
+fn recorded() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    gallery::record(folder.path());
+    folder
+}
+
+#[test]
+fn reports_say_what_was_missed_and_keep_names_as_text() {
+    let folder = recorded();
+    let report = |format: &str| {
+        let out = command(folder.path(), &format!("report --format {format} .")).with(0).out;
+        let obeyed = out.chars().find(|&c| c.is_control() && c != '\n');
+        assert_eq!(obeyed, None, "{format}");
+        out
+    };
+    let missed = "Playing: on Overheat if ctx.volume > 9 => Broken";
+    assert_says(
+        &report("text"),
+        &["Cart (examples/cart/chart.rs, 2 tests)", &format!("missed  {missed}, at cli/")],
+    );
+
+    let json: Value = serde_json::from_str(&report("json")).unwrap();
+    let [awkward, _, player] = &json["charts"].as_array().unwrap()[..] else { panic!() };
+    assert_eq!(
+        (&json["version"], &awkward["tests"][0]["name"]),
+        (&1.into(), &gallery::NASTY.into())
+    );
+    let states = &player["coverage"]["states"];
+    assert_eq!(states["covered"].as_u64().unwrap() + 1, states["total"]);
+
+    let junit = report("junit");
+    let junit = Document::parse(&junit).unwrap();
+    let case =
+        |name| junit.descendants().find(|node| node.attribute("name") == Some(name)).unwrap();
+    assert!(case(missed).children().any(|child| child.has_tag_name("failure")));
+    assert!(!case("</text><script>alert(2)</script>").has_children());
+    let failures = junit.descendants().filter(|node| node.has_tag_name("failure")).count();
+    assert_eq!(junit.root_element().attribute("failures"), Some(&*failures.to_string()));
+
+    let markdown = report("markdown");
+    assert_says(&markdown, &["| SAFE-4 | missed | 0 |", r"]\]&gt; a\|b", "````text"]);
+    assert!(
+        markdown
+            .lines()
+            .filter(|line| line.starts_with(['|', '#']))
+            .all(|line| !line.contains('<'))
+    );
+
+    let html = report("html");
+    assert_says(
+        &html,
+        &["class=\"state leaf missed\"", "data-took=", "class=\"timeline\"", "&lt;script&gt;"],
+    );
+    assert_eq!((html.matches("<script").count(), html.matches("<img").count()), (1, 1));
+}
+
+#[test]
+fn diagrams_are_drawn_from_records() {
+    let folder = recorded();
+    let draw = |line: &str| command(folder.path(), &format!("draw {line} .")).with(0).out;
+    let svg = draw("Awkward");
+    let svg = Document::parse(&svg).unwrap();
+    assert!(!svg.descendants().any(|node| node.has_tag_name("script") || node.has_tag_name("img")));
+    assert!(
+        svg.descendants()
+            .any(|node| node.text().is_some_and(|text| text.contains("</text><script>")))
+    );
+
+    assert_says(&draw("Player"), &["✗ Broken", "✓ after 200ms ×", "Last (H*)", "→ Last"]);
+    assert!(!draw("Player --plain").contains('✓'));
+    assert_says(
+        &draw("Cart --plain --format mermaid"),
+        &["[*] --> s1", "s2 --> s3 : on Pay(Ok(#95;))"],
+    );
+    assert_says(&draw("Awkward --format dot"), &[r#"\"quoted\""#, r"back\\N slash\\"]);
+    assert_eq!(
+        draw("Player --format xstate").trim(),
+        chartcheck::xstate::export::<gallery::Player>().trim()
+    );
+    assert_says(
+        &command(folder.path(), "draw Kart .").with(2).err,
+        &["no chart `Kart`", "::Cart, in"],
+    );
+}
+
+#[test]
+fn colour_is_for_terminals_and_no_color_wins() {
+    let folder = recorded();
+    let coloured = |no_color: &str| {
+        let mut command = std::process::Command::new(PROGRAM);
+        command.args(["chartcheck", "report"]).arg(folder.path());
+        Ended::of(command.envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", no_color)]))
+            .out
+            .contains('\x1b')
+    };
+    assert_eq!((coloured(""), coloured("1")), (true, false));
+}

@@ -1,0 +1,86 @@
+//! Charts and failures that between them use all that a report can show.
+
+use std::path::Path;
+
+use chartcheck::prelude::*;
+use chartcheck::{Attachment, Bar, attach};
+use chartcheck_tests::cart::{Cart, Store, play};
+
+use crate::{agree, campaign};
+
+statechart! {
+    pub Player {
+        context { volume: u8 = 1 }
+        events { Play, Mute, Louder, Eject, Load, Unplug, Overheat }
+
+        parallel Loaded {
+            state Motor {
+                state Paused { on Play => Starting; }
+                state Starting { after 200ms => Playing; }
+                #[requirement("PLAY-1")]
+                state Playing {
+                    on Play => Paused;
+                    #[requirement("SAFE-4")]
+                    on Overheat if ctx.volume > 9 => Broken;
+                }
+            }
+            state Sound {
+                state Loud {
+                    on Mute => Muted;
+                    on Louder if ctx.volume < 3 do { ctx.volume += 1; }
+                }
+                state Muted { on Mute | Louder => Loud; }
+            }
+            deep history Last;
+            on Eject => Empty;
+        }
+        state Empty { on Load => Last; }
+        state Broken;
+        final Off;
+        on Unplug => Off;
+    }
+}
+
+statechart! { pub Awkward from "awkward.json" }
+
+pub const NASTY: &str =
+    "</pre><script>alert(4)</script> ]]> a|b \"c\" ``` \u{1b}[31m \u{0} \u{ffff}";
+
+pub fn record(folder: &Path) {
+    campaign::<Cart>(folder, "sound")
+        .step_budget(3_000)
+        .check(|run| play(run, Store::new))
+        .unwrap();
+    let careless = campaign::<Cart>(folder, "careless").step_budget(50_000);
+    careless.check(|run| play(run, Store::careless)).unwrap_err();
+    campaign::<Player>(folder, "plays").check(agree).unwrap();
+    let bar = |lane: &str, label: &str, start, end| Bar {
+        lane: lane.into(),
+        label: label.into(),
+        start,
+        end,
+        marked: start == 3,
+    };
+    let bars = [
+        bar("one", "Put(1)", 0, Some(2)),
+        bar("<b>", NASTY, 1, None),
+        bar("one", "Get -> 0", 3, Some(4)),
+    ];
+    let failing = campaign::<Awkward>(folder, NASTY).check(|run| {
+        run.label(NASTY);
+        attach(Attachment::text(NASTY, NASTY));
+        attach(Attachment::timeline(NASTY, bars.clone()));
+        attach(Attachment::png(NASTY, b""));
+        while run.next().is_some() {
+            assert!(run.steps() < 3, "{NASTY}");
+        }
+    });
+    failing.unwrap_err();
+}
+
+/// The checks that need a browser read these records.
+#[test]
+#[ignore = "writes to the folder in CHARTCHECK_RECORDS"]
+fn leave_records() {
+    record(Path::new(&std::env::var_os("CHARTCHECK_RECORDS").unwrap()));
+}

@@ -1,0 +1,111 @@
+//! Many records as one report, and the exit status.
+
+use std::fs;
+use std::path::Path;
+
+use chartcheck::prelude::*;
+use chartcheck_tests::assert_says;
+use tempfile::TempDir;
+
+use crate::{agree, campaign, command};
+
+statechart! {
+    Fork {
+        events { Left, Right }
+        state Start { on Left => West; on Right => East; }
+        final West;
+        final East;
+        reachable West;
+        reachable East;
+    }
+}
+
+fn walk(folder: &Path, event: ForkEvent) {
+    campaign(folder, &format!("{event:?}")).replay(Fork::new(), [event], agree).unwrap();
+}
+
+fn only_file(folder: &Path) -> std::path::PathBuf {
+    folder.read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
+fn two_folders() -> TempDir {
+    let top = TempDir::new().unwrap();
+    walk(&top.path().join("a"), ForkEvent::Left);
+    walk(&top.path().join("b"), ForkEvent::Right);
+    top
+}
+
+#[test]
+fn fail_under_is_judged_on_the_merge() {
+    let top = two_folders();
+    let alone = command(top.path(), "report --fail-under 100 a").with(1);
+    assert_says(&alone.err, &["Fork: 2 of 3 states", "missed  Start: on Right => East"]);
+    command(top.path(), "report --fail-under 50 a").with(0);
+    command(top.path(), "report --fail-under 100 a b").with(0);
+    for bad in ["101", "NaN", "most"] {
+        command(top.path(), &format!("report --fail-under {bad} a")).with(2);
+    }
+}
+
+#[test]
+fn equal_coverage_gives_equal_bytes() {
+    let (one, other) = (two_folders(), two_folders());
+    for format in ["text", "markdown", "json", "junit", "html"] {
+        let report = |top: &TempDir, folders| {
+            command(top.path(), &format!("report --format {format} {folders}")).out
+        };
+        assert_eq!(report(&one, "a b"), report(&other, "b . a"));
+    }
+}
+
+#[test]
+fn nothing_recorded_fails_a_threshold_and_a_missing_folder_is_an_error() {
+    let top = TempDir::new().unwrap();
+    assert_says(&command(top.path(), "report .").with(0).out, &["Nothing was recorded"]);
+    command(top.path(), "report --fail-under 0 .").with(1);
+    assert_says(&command(top.path(), "report absent").with(2).err, &["cannot read absent"]);
+}
+
+#[test]
+fn a_bad_record_is_named_and_not_counted() {
+    let top = two_folders();
+    let file = only_file(&top.path().join("b"));
+    let (text, name) =
+        (fs::read_to_string(&file).unwrap(), file.file_name().unwrap().to_str().unwrap());
+    let newer = text.replace("\"chartcheck-record\":1", "\"chartcheck-record\":9");
+    for (bad, why) in
+        [(&text[..99], "cut short"), ("{}", "not a chartcheck record"), (&newer, "format 9")]
+    {
+        fs::write(&file, bad).unwrap();
+        let ended = command(top.path(), "report a b").with(2);
+        assert_says(&ended.err, &[name, why]);
+        assert_says(&ended.out, &["missed  East"]);
+    }
+}
+
+#[test]
+fn an_output_is_written_even_below_the_threshold_or_else_is_an_error() {
+    let top = two_folders();
+    command(top.path(), "report --fail-under 100 --output out/report.txt a").with(1);
+    assert_says(&fs::read_to_string(top.path().join("out/report.txt")).unwrap(), &["Fork"]);
+    assert_says(&command(top.path(), "report --output out a").with(2).err, &["cannot write out"]);
+}
+
+#[test]
+fn the_demands_of_shards_are_judged_together() {
+    let top = TempDir::new().unwrap();
+    let shard = |folder: &str, number, never: &str| {
+        let campaign = campaign::<Fork>(&top.path().join(folder), "split").weight(never, 0);
+        // A process that has seen every shard judges them too.
+        _ = campaign.shard(number, 2).check(agree);
+    };
+    shard("one", 1, "Left");
+    assert_says(&command(top.path(), "report one").with(1).err, &["only 1 of its 2 shards"]);
+    shard("two", 2, "Right");
+    command(top.path(), "report one two").with(0);
+
+    let second = fs::read_to_string(only_file(&top.path().join("one"))).unwrap();
+    fs::write(only_file(&top.path().join("two")), second.replace("\"number\":1", "\"number\":2"))
+        .unwrap();
+    assert_says(&command(top.path(), "report one two").with(1).err, &["never met: reachable West"]);
+}

@@ -1,0 +1,65 @@
+//! The report for a pull request or a job's summary.
+
+use std::fmt::Write;
+
+use chartcheck::Class;
+
+use crate::escape::{fenced, markdown};
+use crate::words::{TEST_COLUMNS, fraction, percent, test_name, test_row};
+use crate::{ChartSummary, Summary};
+
+/// Nothing, if there are no rows.
+fn table<const N: usize>(
+    out: &mut String,
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) {
+    for (index, row) in rows.enumerate() {
+        if index == 0 {
+            _ = writeln!(out, "\n| {} |\n|{}", head.join(" | "), " --- |".repeat(N));
+        }
+        _ = writeln!(out, "| {} |", row.map(|cell| markdown(&cell)).join(" | "));
+    }
+}
+
+impl Summary {
+    /// The report as Markdown, with GitHub's tables.
+    pub fn markdown(&self) -> String {
+        let mut out = format!("# {}\n", markdown(&self.title));
+        self.notes().iter().for_each(|note| _ = write!(out, "\n{}", fenced(note)));
+        self.charts.iter().for_each(|chart| chart_markdown(&mut out, chart));
+        out
+    }
+}
+
+fn chart_markdown(out: &mut String, chart: &ChartSummary) {
+    let (name, caption) = (markdown(&chart.outline().name), markdown(&chart.caption()));
+    _ = writeln!(out, "\n## {name}\n\nIn {caption}.");
+    let dimensions = || chart.coverage.dimensions();
+    let shares = dimensions().map(|(title, d)| [title.into(), fraction(d), percent(d)]);
+    table(out, ["Dimension", "Covered", "Share"], shares);
+
+    let missed = dimensions().flat_map(|(title, dimension)| {
+        dimension.of_class(Class::Missed).map(move |item| {
+            [item.name.clone(), title.into(), format!("{}:{}", item.file, item.line)]
+        })
+    });
+    table(out, ["Missed", "Dimension", "Where"], missed);
+
+    let requirements = chart.coverage.requirements().items().iter().map(|item| {
+        let carriers: Vec<_> = item.carriers.iter().map(|carrier| &*carrier.name).collect();
+        [item.name.clone(), item.class.to_string(), item.hits.to_string(), carriers.join("; ")]
+    });
+    table(out, ["Requirement", "Class", "Hits", "Carried by"], requirements);
+    let labels = chart.labels().into_iter().map(|(label, runs)| [label.into(), runs.to_string()]);
+    table(out, ["Label", "Runs"], labels);
+    table(out, TEST_COLUMNS, chart.records.iter().map(test_row));
+    for (record, failure) in chart.failures() {
+        _ = write!(
+            out,
+            "\n### Failed: {}\n\n{}",
+            markdown(&test_name(record)),
+            fenced(&failure.report)
+        );
+    }
+}

@@ -1,0 +1,65 @@
+//! The report for a terminal.
+
+use std::fmt::Write;
+
+use chartcheck::Class;
+
+use crate::escape::{line, lines};
+use crate::words::{fraction, percent, test_name};
+use crate::{ChartSummary, Summary};
+
+const BOLD: u8 = 1;
+const DIM: u8 = 2;
+const RED: u8 = 31;
+const GREEN: u8 = 32;
+
+type Paint = fn(u8, &str) -> String;
+
+impl Summary {
+    /// The report as plain text.
+    pub fn text(&self) -> String {
+        self.painted(|_, text| text.to_owned())
+    }
+
+    /// The same, with a terminal's colours.
+    pub fn ansi(&self) -> String {
+        self.painted(|ink, text| format!("\x1b[{ink}m{text}\x1b[0m"))
+    }
+
+    fn painted(&self, paint: Paint) -> String {
+        let charts = self.charts.iter().map(|chart| chart_text(chart, paint));
+        let notes = self.notes().into_iter().map(|note| lines(&note) + "\n");
+        charts.chain(notes).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn chart_text(chart: &ChartSummary, paint: Paint) -> String {
+    let name = paint(BOLD, &line(&chart.outline().name));
+    let mut out = format!("{name} ({})\n", line(&chart.caption()));
+    for (title, dimension) in chart.coverage.dimensions() {
+        let share = format!("{:>6}", percent(dimension));
+        let share = if dimension.ratio() < 1.0 { share } else { paint(GREEN, &share) };
+        _ = writeln!(out, "  {title:<15}{:>9}  {share}", fraction(dimension));
+        let proved = matches!(title, "states" | "transitions" | "requirements");
+        for item in dimension.items() {
+            let ink = match item.class {
+                Class::Missed => RED,
+                Class::Unreachable if proved => DIM,
+                _ => continue,
+            };
+            _ = writeln!(
+                out,
+                "    {}  {}",
+                paint(ink, &item.class.to_string()),
+                line(&item.to_string())
+            );
+        }
+    }
+    for (label, runs) in chart.labels() {
+        _ = writeln!(out, "  label  {}: {runs} of {} runs", line(label), chart.runs());
+    }
+    for (record, _) in chart.failures() {
+        _ = writeln!(out, "  {}  {}", paint(RED, "failed"), line(&test_name(record)));
+    }
+    out
+}
