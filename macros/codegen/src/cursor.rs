@@ -1,10 +1,10 @@
 //! Reads tokens left to right. Rust expressions are cut out whole, and left for rustc to judge.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::quote;
 
-use crate::errors::{Parsed, error};
-use crate::tokens::{is_group, is_qualified, is_word, open, starts_with, stream};
+use crate::errors::{Errors, Parsed, error};
+use crate::tokens::{is_group, is_qualified, is_word, open, starts_with, stream, text};
 
 #[derive(Clone)]
 pub(crate) struct Cursor {
@@ -48,8 +48,27 @@ impl Cursor {
         self.rest().first().map_or(self.end, TokenTree::span)
     }
 
+    /// Where the last token that was read stands.
+    pub fn last_span(&self) -> Span {
+        self.tokens[..self.at].last().map_or(self.end, TokenTree::span)
+    }
+
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
-        error(self.span(), format!("expected {what}"))
+        let found = match self.rest() {
+            [] => return error(self.end, format!("expected {what}")),
+            [TokenTree::Group(group), ..] => match group.delimiter() {
+                Delimiter::Brace => "{".into(),
+                Delimiter::Bracket => "[".into(),
+                _ => "(".into(),
+            },
+            [TokenTree::Punct(first), TokenTree::Punct(second), ..]
+                if first.spacing() == Spacing::Joint =>
+            {
+                format!("{first}{second}")
+            }
+            [token, ..] => token.to_string(),
+        };
+        error(self.span(), format!("expected {what}, found `{found}`"))
     }
 
     fn sees_at(&self, at: usize, text: &str) -> bool {
@@ -167,7 +186,7 @@ impl Cursor {
     }
 
     /// The tokens up to the first of `stops` that ends a whole `T`: the comma of `Map<K, V>` or of
-    /// `|a, b|` does not. If none does, they are half typed, and end at the first.
+    /// `|a, b|` does not. If none does, a comma is missing or they are half typed.
     pub fn whole<T: syn::parse::Parse>(
         &mut self,
         what: &str,
@@ -181,8 +200,33 @@ impl Cursor {
         let parses = |&end: &usize| {
             end == from + 1 || syn::parse2::<T>(stream(&self.tokens[from..end])).is_ok()
         };
-        self.at = ends.iter().copied().find(parses).unwrap_or(ends[0]);
+        let early = (from + 1..ends[0]).filter(|&at| self.lacks_comma(at)).take(MOST_TRIES);
+        self.at = ends.iter().copied().chain(early).find(parses).unwrap_or(ends[0]);
         if self.at == from { self.expected(what) } else { Ok(self.since(from)) }
+    }
+
+    /// A type. One that cannot be read is reported, and rustc is given a type that fits anywhere.
+    pub fn ty(&mut self, what: &str, stops: &[&str], errors: &mut Errors) -> TokenStream {
+        let ty = self.whole::<syn::Type>(what, stops);
+        let ty = ty.and_then(|ty| match syn::parse2::<syn::Type>(ty.clone()) {
+            Ok(_) => Ok(ty),
+            Err(_) => Err(syn::Error::new_spanned(&ty, format!("`{}` is not a type", text(&ty)))),
+        });
+        ty.unwrap_or_else(|error| {
+            errors.push(error.clone());
+            error.into_compile_error()
+        })
+    }
+
+    /// Whether it looks as if the next item of a list starts here.
+    fn lacks_comma(&self, at: usize) -> bool {
+        match &self.tokens[at..] {
+            [TokenTree::Ident(word), rest @ ..] => {
+                word.to_string().starts_with(char::is_uppercase)
+                    || starts_with(rest, ":") && !starts_with(rest, "::")
+            }
+            rest => starts_with(rest, "#") || starts_with(rest, ";"),
+        }
     }
 
     fn continues_an_if(&self, from: usize, at: usize) -> bool {
@@ -191,34 +235,42 @@ impl Cursor {
         is_word(&self.tokens[at], "else") && count("if") > count("else")
     }
 
-    /// Skips the rest of a line that could not be read, which began at `from`: past its `;` or its
-    /// block, or up to a word in `openers`.
-    pub fn recover(&mut self, from: usize, openers: &[&str]) {
+    /// Skips the rest of a line that could not be read, which began at `from`: past its `;`,
+    /// or up to a word in `openers`.
+    pub fn recover(&mut self, from: usize, openers: &[&str], errors: &mut Errors) {
         self.at = self.at.max(from + 1).min(self.tokens.len());
-        while !self.is_empty() && !self.stops_at(self.at, openers) && !self.sees("#") {
+        while !self.is_empty()
+            && !self.sees_at(self.at - 1, ";")
+            && !self.stops_at(self.at, openers)
+            && !self.sees("#")
+        {
             self.at += 1;
-            if self.sees_at(self.at - 1, ";") {
-                return;
-            }
         }
+        errors.skip(self.since(from));
     }
 
     /// Reads a list with commas between its items. A bad item is reported, and the next is read.
     pub fn list<T>(
         mut self,
-        errors: &mut crate::Errors,
-        mut item: impl FnMut(&mut Self, &mut crate::Errors) -> Parsed<T>,
+        errors: &mut Errors,
+        mut item: impl FnMut(&mut Self, &mut Errors) -> Parsed<T>,
     ) -> Vec<T> {
         let mut items = Vec::new();
         while !self.is_empty() {
-            let parsed = item(&mut self, errors).map(|parsed| items.push(parsed));
-            let ended =
-                parsed.and_then(|()| if self.is_empty() { Ok(()) } else { self.expect(",") });
-            if errors.keep(ended).is_none() {
-                errors.lost_name = true;
-                self.until(&[","]);
-                self.eat(",");
+            let from = self.at;
+            let parsed = item(&mut self, errors);
+            let sound = errors.keep(parsed).map(|parsed| items.push(parsed)).is_some();
+            if sound && (self.is_empty() || self.eat(",")) {
+                continue;
             }
+            if sound {
+                errors.keep(self.expect(","));
+            }
+            if !sound || !self.lacks_comma(self.at) {
+                self.until(&[",", ";"]);
+                errors.skip(self.since(from));
+            }
+            let _ = self.eat(",") || self.eat(";");
         }
         items
     }

@@ -1,20 +1,26 @@
-//! Collects every mistake, so that all are reported at once.
+//! Collects every mistake, so that all are reported at once, and remembers what each may have hidden,
+//! so that none is reported twice in different words.
 
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use proc_macro2::{LineColumn, Span, TokenStream};
+use proc_macro2::{Ident, LineColumn, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
 
 #[derive(Default)]
 pub(crate) struct Errors {
     list: Vec<(LineColumn, syn::Error)>,
     /// A repeated region is read once for each copy, and its mistakes are told once.
     seen: HashSet<(LineColumn, String)>,
-    /// Whether a mistake may have hidden a way into a state, so that none can be called unreachable.
+    /// The words in what could not be read. Each may have been declared, or used, there.
+    unread: HashSet<String>,
+    /// The names that a misspelt or misused name probably stood for.
+    meant: HashSet<String>,
+    /// Whether a mistake may have hidden a way into any state, so that none can be called unreachable.
     pub lost_target: bool,
-    /// Whether a mistake may have hidden a handler, so that no event can be called unhandled.
+    /// Whether a mistake may have hidden any handler, so that no event can be called unhandled.
     pub lost_handler: bool,
-    /// Whether a mistake may have hidden a declaration, so that no name can be called unknown.
+    /// Whether a mistake may have hidden any declaration, so that no name can be called unknown.
     pub lost_name: bool,
 }
 
@@ -45,6 +51,7 @@ pub(crate) fn unknown<S: AsRef<str>>(
     let hint = match nearest(name, &known) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none here".into(),
+        None if known.len() == 1 => format!("expected `{}`", known[0]),
         None if known.len() <= 16 => format!("expected one of `{}`", known.join("`, `")),
         None => "declare it, or check its spelling".into(),
     };
@@ -68,9 +75,36 @@ impl Errors {
         parsed.map_err(|error| self.push(error)).ok()
     }
 
-    /// Reports a name that was not found, unless it may be one that could not be read.
+    /// Notes tokens that a mistake kept from being read.
+    pub fn skip(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => self.skip(group.stream()),
+                TokenTree::Punct(_) => {}
+                word => _ = self.unread.insert(word.to_string()),
+            }
+        }
+    }
+
+    pub fn is_unread(&self, word: &str) -> bool {
+        self.lost_name || self.unread.contains(word)
+    }
+
+    /// Notes which of `known` a name that was of no use stood for. `false` if there is no telling.
+    pub fn guess<'a>(&mut self, name: &Ident, known: impl IntoIterator<Item = &'a String>) -> bool {
+        let meant = nearest(&name.unraw().to_string(), known);
+        self.meant.extend(meant.cloned());
+        meant.is_some()
+    }
+
+    /// Whether a use of this name may be hidden by a mistake.
+    pub fn may_be_used(&self, name: &str) -> bool {
+        self.is_unread(name) || self.meant.contains(name)
+    }
+
+    /// Reports a name that was not found, unless it may be declared in what could not be read.
     pub fn missing(&mut self, error: syn::Error) {
-        if !self.lost_name {
+        if !self.is_unread(&error.span().source_text().unwrap_or_default()) {
             self.push(error);
         }
     }

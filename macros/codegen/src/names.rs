@@ -131,7 +131,12 @@ impl Names {
             _ => {
                 let paths = shortest_paths(chart);
                 let spelt = |&state: &usize| label(chart, &paths[state]);
-                let choices = found.iter().take(4).map(spelt).collect::<Vec<_>>().join("` or `");
+                let choices: Vec<_> = found.iter().take(4).map(spelt).collect();
+                if choices[0] == choices[1] {
+                    // A duplicate, which is reported where it is declared.
+                    return Ok(Found { state: found[0], computed: Vec::new() });
+                }
+                let choices = choices.join("` or `");
                 error(last.span(), format!("`{last}` is ambiguous here; write `{choices}`"))
             }
         }

@@ -95,22 +95,26 @@ fn services(chart: &mut Chart, errors: &mut Errors) {
 
 fn patterns(chart: &mut Chart, errors: &mut Errors) {
     let mut transitions = std::mem::take(&mut chart.transitions);
-    transitions.retain_mut(|transition| {
-        let Trigger::Events(alternatives) = &mut transition.trigger else { return true };
+    for transition in &mut transitions {
+        let Trigger::Events(alternatives) = &mut transition.trigger else { continue };
         let constants: Vec<_> = chart
             .lineage(transition.source)
             .filter_map(|s| chart.states[s].repeat.as_ref())
             .map(|r| &r.constant)
             .collect();
         let mut sound = true;
-        for alternative in alternatives {
-            if let Err(error) = pattern(chart, alternative, &constants) {
-                errors.missing(error);
-                (errors.lost_handler, errors.lost_target, sound) = (true, true, false);
-            }
+        for alternative in alternatives.iter_mut() {
+            sound &= pattern(chart, alternative, &constants).map_err(|e| errors.missing(e)).is_ok();
         }
-        sound
-    });
+        if !sound {
+            // It still leads to its targets. Its code is dropped, since it may use the pattern's names.
+            for Alternative { name, .. } in alternatives.drain(..) {
+                let events = chart.events.items.iter().map(|event| &event.variant.name);
+                errors.lost_handler |= !errors.guess(&name, events) && name != "Advance";
+            }
+            (transition.guard, transition.action) = (None, None);
+        }
+    }
     chart.transitions = transitions;
 }
 
@@ -177,10 +181,15 @@ fn targets(chart: &mut Chart, errors: &mut Errors) {
                 None => Ok(found.state),
             }
         });
-        let found: Vec<_> =
-            found.filter_map(|found| found.map_err(|error| errors.missing(error)).ok()).collect();
-        errors.lost_target |= found.len() < paths.len();
-        found
+        let found = found.zip(paths).filter_map(|(found, Path(segments))| {
+            let lose = |error| {
+                let last = &segments[segments.len() - 1].name;
+                errors.lost_target |= !errors.guess(last, chart.states.iter().map(|s| &s.name));
+                errors.missing(error);
+            };
+            found.map_err(lose).ok()
+        });
+        found.collect()
     };
     for index in 0..chart.transitions.len() {
         let found =
@@ -216,5 +225,5 @@ fn targets(chart: &mut Chart, errors: &mut Errors) {
             targets.states = found;
         }
     }
-    untagged.into_iter().for_each(|(span, message)| errors.add(span, message));
+    untagged.into_iter().for_each(|(span, message)| errors.missing(syn::Error::new(span, message)));
 }

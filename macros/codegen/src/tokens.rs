@@ -90,13 +90,24 @@ pub(crate) fn mentions(tokens: &TokenStream, names: &[String]) -> bool {
     })
 }
 
-/// Whether the code calls the macro with this name.
-pub(crate) fn calls(tokens: &TokenStream, name: &str) -> bool {
+/// Where the code first calls the macro with this name.
+pub(crate) fn first_call(tokens: &TokenStream, name: &str) -> Option<Span> {
     let tokens: Vec<_> = tokens.clone().into_iter().collect();
-    (0..tokens.len()).any(|at| match &tokens[at] {
-        TokenTree::Group(group) => calls(&group.stream(), name),
-        token => is_word(token, name) && macro_call(&tokens[at..]).is_some(),
+    (0..tokens.len()).find_map(|at| match &tokens[at] {
+        TokenTree::Group(group) => first_call(&group.stream(), name),
+        token => {
+            (macro_call(&tokens[at..]).is_some() && is_word(token, name)).then(|| token.span())
+        }
     })
+}
+
+pub(crate) fn calls(tokens: &TokenStream, name: &str) -> bool {
+    first_call(tokens, name).is_some()
+}
+
+/// For generated tokens that rustc may point at. Lints still see that a macro wrote them.
+pub(crate) fn shown_at(span: Span) -> Span {
+    Span::call_site().located_at(span)
 }
 
 /// The name and arguments of a macro call at the start of `tokens`.

@@ -50,12 +50,6 @@ impl<C: Chart> Run<C> {
         Campaign::new().name(name).with(|options| options.body = Some(body))
     }
 
-    pub fn __is_generable()
-    where
-        C: Generable,
-    {
-    }
-
     pub fn __block_on<F: Future>(future: F) -> F::Output {
         crate::tasks::block_on(future)
     }
@@ -69,6 +63,13 @@ impl<C: Chart> Run<C> {
 
 #[doc(hidden)]
 impl<C: Chart> Campaign<C> {
+    pub fn __generable(self) -> Self
+    where
+        C: Generable,
+    {
+        self
+    }
+
     pub fn __shaped_by(self, calls: &'static str) -> Self {
         self.with(|options| options.shaping = calls)
     }

@@ -15,13 +15,55 @@ use proptest::strategy::{BoxedStrategy, Strategy};
 use serde::{Deserialize, Serialize};
 
 use super::value::{Load, Save};
-use super::{Datum, Sketch, Value, cast};
+use super::{Datum, Draw, Sketch, Value, cast};
 
 pub struct Probe<T: ?Sized>(pub PhantomData<T>);
 
 impl<T: ?Sized> Probe<T> {
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
+    }
+}
+
+impl<T: Datum + Clone> Probe<T> {
+    #[inline(always)]
+    pub fn datum(value: &T) -> &dyn Datum {
+        value
+    }
+
+    #[inline(always)]
+    pub fn drawing<'d, 'a>(draw: &'d mut Draw<'a>) -> &'d mut Draw<'a> {
+        draw
+    }
+}
+
+/// Stands in for those two where a field lacks `Clone` or `Debug`. The derive on its type has said so,
+/// on the field, and the build fails; this keeps each use of the field from saying so again.
+pub trait NoDatum<T> {
+    fn datum(_: &T) -> &dyn Datum {
+        unreachable!()
+    }
+
+    fn drawing(_: &mut Draw<'_>) -> NoDraw {
+        NoDraw
+    }
+}
+
+impl<T> NoDatum<T> for Probe<T> {}
+
+pub struct NoDraw;
+
+impl NoDraw {
+    pub fn from<T>(self, _: impl Sized) -> Option<T> {
+        None
+    }
+
+    pub fn fixed<T, G>(self, _: fn() -> G) -> Option<T> {
+        None
+    }
+
+    pub fn any<T>(self, _: fn() -> Option<BoxedStrategy<T>>) -> Option<T> {
+        None
     }
 }
 
@@ -170,12 +212,12 @@ macro_rules! __number {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __sketch {
-    ($sketch:expr, $value:expr) => {{
+    ($sketch:expr, $value:expr, $datum:expr) => {{
         #[allow(unused_imports)]
         use $crate::__private::probe::{HasHash as _, HasLen as _, NoHash as _, NoLen as _};
         let probe = &$crate::__private::probe::Probe::of($value);
         if $sketch.begin_field(probe.length($value)) && probe.hashed($value, $sketch).is_none() {
-            $sketch.debugged($value);
+            $sketch.debugged($datum);
         }
         $sketch.end_field();
     }};

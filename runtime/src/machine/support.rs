@@ -23,6 +23,12 @@ impl<T: Default, Field> HasDefault<Field> for T {
     }
 }
 
+/// Demands a type of the user's code. As a field, unlike an argument or a `let`, a mismatch is shown
+/// on that code alone.
+pub struct Typed<T> {
+    pub value: T,
+}
+
 /// What `at` takes.
 #[diagnostic::on_unimplemented(
     message = "`at` takes an `Option<Duration>` since the start, not `{Self}`",

@@ -32,7 +32,7 @@ impl Checker<'_> {
         if !self.errors.lost_target && !self.errors.lost_name {
             self.unreachable_states();
         }
-        if !self.errors.lost_handler && !self.errors.lost_name {
+        if !self.errors.lost_handler && !self.errors.is_unread("_") {
             self.unhandled_events();
         }
     }
@@ -51,7 +51,8 @@ impl Checker<'_> {
                         taken.signals.contains(&a.event)
                             || taken.patterns.contains(&pattern_text(a))
                     };
-                    let shadowed = taken.everything || alternatives.iter().all(is_taken);
+                    let shadowed = !alternatives.is_empty()
+                        && (taken.everything || alternatives.iter().all(is_taken));
                     for alternative in alternatives.iter().filter(|_| sure) {
                         match alternative.refutable {
                             true => taken.patterns.insert(pattern_text(alternative)),
@@ -186,25 +187,46 @@ impl Checker<'_> {
                 }
             }
         }
-        // A state that is allowed to be unreachable is a start, and what it leads to is not reported.
-        let mut open: Vec<usize> = (0..reached.len())
-            .filter(|&s| chart.states[s].allowed.contains(&Lint::UnreachableState))
-            .collect();
-        while let Some(state) = open.pop() {
-            let onward = layout.leaving[state]
-                .iter()
-                .flat_map(|&transition| &layout.routes[transition].enters);
-            open.extend(onward.filter(|&&next| !std::mem::replace(&mut reached[next], true)));
+        // What an excused or a reported state leads to is no further mistake.
+        let live = reached.clone();
+        let outermost = |state| chart.lineage(state).take_while(|&s| !live[s]).last();
+        for (index, state) in chart.states.iter().enumerate() {
+            if state.allowed.contains(&Lint::UnreachableState) {
+                self.excuse(index, &mut reached);
+            } else if let Some(top) = outermost(index)
+                && self.errors.may_be_used(&state.name)
+            {
+                self.excuse(top, &mut reached);
+            }
         }
-        for (index, state) in chart
-            .states
-            .iter()
-            .enumerate()
-            .filter(|(index, state)| !reached[*index] && reached[state.parent])
-        {
-            let message =
-                format!("nothing leads to `{}`; add a transition to it, remove it", state.name);
-            self.lint(Lint::UnreachableState, (&[], index), state.span, &message);
+        let mut led_to = vec![false; reached.len()];
+        for (transition, route) in chart.transitions.iter().zip(&layout.routes) {
+            let others = route.enters.iter().filter(|&&to| !chart.contains(to, transition.source));
+            others.for_each(|&to| led_to[to] = true);
+        }
+        let mut suspects: Vec<_> = (1..live.len()).filter(|&s| outermost(s) == Some(s)).collect();
+        suspects.sort_by_key(|&state| led_to[state]);
+        for index in suspects {
+            if !reached[index] {
+                let state = &chart.states[index];
+                let message = format!(
+                    "nothing can reach `{}`; add a transition to it, remove it",
+                    state.name
+                );
+                self.lint(Lint::UnreachableState, (&[], index), state.span, &message);
+                self.excuse(index, &mut reached);
+            }
+        }
+    }
+
+    /// Counts a state as reached, with all that is inside it and all that those lead to.
+    fn excuse(&self, state: usize, reached: &mut [bool]) {
+        let mut open: Vec<_> = (state..self.chart.states[state].end).collect();
+        while let Some(state) = open.pop() {
+            if !std::mem::replace(&mut reached[state], true) {
+                let routes = self.layout.leaving[state].iter().map(|&t| &self.layout.routes[t]);
+                open.extend(routes.flat_map(|route| &route.enters));
+            }
         }
     }
 
@@ -226,6 +248,9 @@ impl Checker<'_> {
             .filter(|(event, handled)| !handled && event.origin != Origin::Clock)
         {
             let name = &event.variant.ident;
+            if self.errors.may_be_used(&event.variant.name) {
+                continue;
+            }
             let message = format!(
                 "nothing handles `{name}`, so it is always refused; add `on {name}` to a state"
             );

@@ -6,7 +6,7 @@ use proc_macro2::Span;
 
 use super::Checker;
 use crate::chart::{Claim, Kind, Lint, Targets, Trigger};
-use crate::tokens::calls;
+use crate::tokens::first_call;
 
 impl Checker<'_> {
     pub(super) fn structure(&mut self) {
@@ -97,7 +97,9 @@ impl Checker<'_> {
         for (nth, &b) in targets.states.iter().enumerate() {
             let clashes = |&&a: &&usize| chart.targets_conflict(a, b);
             if let Some(&a) = targets.states[..nth].iter().find(clashes) {
-                let span = targets.paths.get(nth).map_or(span, |path| path.0[0].name.span());
+                // Counted from the end, since a path that was not found has no state.
+                let path = targets.paths.iter().nth_back(targets.states.len() - 1 - nth);
+                let span = path.map_or(span, |path| path.0[0].name.span());
                 let (a, b) = (chart.states[a].full_name(), chart.states[b].full_name());
                 self.errors.add(span, format!("the targets `{a}` and `{b}` conflict; several targets must be in different regions of a parallel state"));
                 self.errors.lost_target = true;
@@ -120,7 +122,7 @@ impl Checker<'_> {
             _ if state == 0 => {
                 "a top-level final state ends the chart first; use its `entry`".to_owned()
             }
-            _ if self.errors.lost_name || self.can_complete(state) => return,
+            _ if self.errors.is_unread("final") || self.can_complete(state) => return,
             Kind::Parallel => format!("not every region of `{name}` has a final state; add them"),
             _ => format!("`{name}` has no final child; add one"),
         };
@@ -182,11 +184,12 @@ impl Checker<'_> {
         let chart = self.chart;
         if chart.timers.is_empty()
             && chart.clock.is_none()
-            && !self.errors.lost_handler
-            && let Some(code) = chart.behaviour().find(|code| calls(code, "now"))
+            && !["after", "at", "clock"].iter().any(|word| self.errors.is_unread(word))
+            && let Some(span) = chart.behaviour().find_map(|code| first_call(code, "now"))
         {
-            let message = "this reads `now!()`, and nothing moves the clock; add a line such as `clock 1ms..=10s;`";
-            self.errors.push(syn::Error::new_spanned(code, message));
+            let message =
+                "nothing moves the clock that this reads; add a line such as `clock 1ms..=10s;`";
+            self.errors.add(span, message);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::errors::{Parsed, error, unknown};
 use crate::names::Found;
 use crate::resolve::find_event;
 use crate::syntax::path;
-use crate::tokens::{calls, mentions, rewrite, starts_with, stream};
+use crate::tokens::{calls, mentions, rewrite, shown_at, starts_with, stream};
 use crate::xstate::find_state;
 
 /// What a piece of code may do.
@@ -40,8 +40,12 @@ impl Emitter<'_> {
                     name.span(),
                     format!("`{name}!` belongs in an action: a `do`, `entry` or `exit` block"),
                 ),
-                ("now", _) if arguments.is_empty() => Ok(quote!(scope.now())),
-                ("now", _) => error(name.span(), "`now!()` takes no arguments"),
+                ("now", _) => {
+                    if !arguments.is_empty() {
+                        self.errors.add(name.span(), "`now!()` takes no arguments");
+                    }
+                    Ok(quote_spanned!(shown_at(name.span())=> scope.now()))
+                }
                 ("spawn", _) => children::spawn(name.span(), arguments),
                 ("send", _) => children::send(name.span(), arguments),
                 ("is", _) => self.is(name, arguments, scope),
@@ -53,10 +57,14 @@ impl Emitter<'_> {
                 }
                 _ => return None,
             };
-            // The stand-in has any type, so that one mistake gives one error.
+            // The stand-in has the right type, so that one mistake gives one error.
             Some(expansion.unwrap_or_else(|error| {
                 self.errors.missing(error);
-                if name == "is" { quote!(false) } else { quote!(::core::unreachable!()) }
+                match &*name.to_string() {
+                    "is" => quote!(false),
+                    "now" => quote!(__cc::Duration::ZERO),
+                    _ => quote!(::core::unreachable!()),
+                }
             }))
         })
     }
@@ -124,7 +132,7 @@ impl Emitter<'_> {
     fn variant_value(&self, name: &Ident, arguments: TokenStream) -> Parsed<TokenStream> {
         let tokens: Vec<TokenTree> = arguments.into_iter().collect();
         let variant = match &tokens[..] {
-            [] => return error(name.span(), format!("expected what to {name}")),
+            [] => return error(name.span(), format!("`{name}!` needs something to {name}")),
             [TokenTree::Ident(variant), rest @ ..] if !starts_with(rest, "::") => variant,
             _ => return Ok(stream(&tokens)),
         };

@@ -5,9 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::{Powers, reads};
-use super::{Emitter, duration};
+use super::{Emitter, duration, typed};
 use crate::chart::Field;
-use crate::tokens::{self, is_word, position, starts_with, stream, text, unwrapped};
+use crate::tokens::{self, is_word, position, shown_at, starts_with, stream, text, unwrapped};
 
 const INTEGERS: [&str; 12] =
     ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
@@ -46,11 +46,14 @@ impl Emitter<'_> {
                     quote!(draw.fixed::<bool, _>(|| #krate::pick([false, true]))?)
                 }
                 true => quote!(draw.range::<#ty>(__cc::Unbounded, __cc::Unbounded)?),
-                false => quote!(draw.any::<#ty>(|| #krate::__arbitrary!(#ty))?),
+                false => {
+                    quote!(__cc::probe::Probe::<#ty>::drawing(draw).any::<#ty>(|| #krate::__arbitrary!(#ty))?)
+                }
             };
         };
-        let draw = Ident::new("draw", proc_macro2::Span::call_site().located_at(generator.span()));
-        if let Some((start, end)) = self.bounds(generator, powers) {
+        let here = shown_at(generator.span());
+        let draw = Ident::new("draw", here);
+        if let Some((start, end)) = self.bounds(generator, ty, powers) {
             let ranged = quote_spanned!(generator.span()=> #draw.range::<#ty>(#start, #end));
             return quote!(#ranged?);
         }
@@ -58,6 +61,7 @@ impl Emitter<'_> {
         if syn::parse2::<syn::LitStr>(generator.clone()).is_ok() {
             code = quote_spanned!(generator.span()=> __cc::regex(#code));
         }
+        let draw = quote_spanned!(here=> __cc::probe::Probe::<#ty>::drawing(#draw));
         let drawn = match reads(generator, earlier) {
             true => quote_spanned!(generator.span()=> #draw.from::<#ty>(#code)),
             false => quote_spanned!(generator.span()=> #draw.fixed::<#ty, _>(|| #code)),
@@ -70,6 +74,7 @@ impl Emitter<'_> {
     pub(super) fn bounds(
         &mut self,
         generator: &TokenStream,
+        ty: &TokenStream,
         powers: Powers,
     ) -> Option<(TokenStream, TokenStream)> {
         let tokens = unwrapped(generator.clone());
@@ -79,7 +84,7 @@ impl Emitter<'_> {
             let value = match tokens::duration(tokens) {
                 _ if tokens.is_empty() => return quote!(__cc::Unbounded),
                 Some(nanos) => duration(&quote!(__cc), self.errors.keep(nanos).unwrap_or(0)),
-                None => self.code(&stream(tokens), 0, powers),
+                None => typed(ty, &self.code(&stream(tokens), 0, powers)),
             };
             quote!(__cc::#kind(#value))
         };

@@ -1,13 +1,14 @@
 //! The part of `impl Chart` that a model needs: the tables, and the user's guards, actions and delays.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::code::Powers;
 use super::tables::is_conditional;
-use super::{Emitter, construct, field_names, number};
+use super::{Emitter, construct, field_names, number, typed};
 use crate::chart::{Alternative, Delay, Origin, Transition, Trigger};
-use crate::tokens::{is_word, mentions};
+use crate::tokens::{is_word, mentions, shown_at};
 
 /// The chart's actions, numbered.
 #[derive(Default)]
@@ -25,7 +26,8 @@ impl Actions {
     fn add(&mut self, body: &TokenStream, binds: bool) -> usize {
         let (index, writes) = (number(self.defs.len()), mentions(body, &["ctx".into()]));
         self.defs.push(quote!(__cc::ActionDef { writes: #writes, binds: #binds }));
-        self.arms.push(quote!(#index => { #body }));
+        // The `()` makes a block a statement, so that rustc blames a stray value on the block.
+        self.arms.push(quote!(#index => { #body () }));
         self.defs.len() - 1
     }
 }
@@ -38,14 +40,15 @@ pub(crate) fn pattern(
     let (ty, binding) = (Ident::new(&ty.to_string(), name.span()), binding.iter());
     let fields = fields
         .as_ref()
-        .map_or_else(|| quote::quote_spanned!(name.span()=> { .. }), |fields| quote!(#fields));
-    quote::quote_spanned!(name.span()=> #(#binding @)* #ty::#name #fields)
+        .map_or_else(|| quote_spanned!(name.span()=> { .. }), |fields| quote!(#fields));
+    quote_spanned!(name.span()=> #(#binding @)* #ty::#name #fields)
 }
 
-/// A condition as a `bool`. One with `let` in it is no expression by itself.
+/// A condition as a `bool`. Under an `if` it may have a `let`, and a wrong type is shown on it alone.
 pub(crate) fn condition(code: &TokenStream) -> TokenStream {
     let has_let = code.clone().into_iter().any(|token| is_word(&token, "let"));
-    if has_let { quote!(if #code { true } else { false }) } else { code.clone() }
+    let code = if has_let { code.clone() } else { quote!((#code)) };
+    quote!(if #code { true } else { false })
 }
 
 /// A method that is one `match`, or nothing if there are no arms and the trait's default will do.
@@ -68,7 +71,10 @@ impl Emitter<'_> {
         let Self { chart, ctx, event, state, context, reply, effect, .. } = &*self;
 
         let (reply, no_reply) = match chart.events.items.iter().any(|event| event.reply.is_some()) {
-            true => (quote!(#reply), quote!(#reply::None)),
+            true => {
+                let none = self.no_reply();
+                (quote!(#reply), quote!(#reply::#none))
+            }
             false => (quote!(()), quote!(())),
         };
         let effect = if chart.effects.items.is_empty() {
@@ -167,7 +173,9 @@ impl Emitter<'_> {
                     // in a match on an owned event, and are never moved out of the borrowed one.
                     let patterns =
                         alternatives.iter().map(|alternative| pattern(&self.event, alternative));
-                    quote!(match *event? { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
+                    let event = quote!(event);
+                    let event = quote_spanned!(transition.span=> *#event?);
+                    quote!(match #event { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
                 }
                 _ if is_conditional(transition) => {
                     self.with_key(transition, &verdict, Powers::Read).unwrap_or(verdict)
@@ -233,7 +241,7 @@ impl Emitter<'_> {
             (_, false, false) => (block, false),
             ([only], false, true) => (replying(only), false),
             (_, true, false) => {
-                (quote!(match event { __cc::Some(#(#patterns)|*) => #block _ => {} }), true)
+                (quote!(match event { __cc::Some(#(#patterns)|*) => { #block () } _ => {} }), true)
             }
             // Each event's reply has a type of its own.
             _ => {
@@ -253,8 +261,14 @@ impl Emitter<'_> {
                 self.code(code, timer.state, Powers::Read),
             );
             Some(match timer.delay {
-                Delay::Deadline(_) => quote!(#index => { #constants __cc::deadline(#code) }),
-                _ => quote!(#index => { #constants __cc::Some(#code) }),
+                Delay::Deadline(_) => {
+                    let deadline = quote_spanned!(shown_at(code.span())=> __cc::deadline(#code));
+                    quote!(#index => { #constants #deadline })
+                }
+                _ => {
+                    let delay = typed(&quote!(__cc::Duration), &code);
+                    quote!(#index => { #constants __cc::Some(#delay) })
+                }
             })
         });
         arms.collect()
@@ -266,7 +280,7 @@ impl Emitter<'_> {
             let fields = field_names(&event.variant.fields);
             let used: Vec<_> = fields.iter().filter(|field| mentions(refusal, &[field.to_string()])).collect();
             let (pattern, code) = (construct(&self.event, &event.variant, &fields), self.code(refusal, 0, Powers::Read));
-            let reply = &self.reply;
+            let (reply, code) = (&self.reply, typed(event.reply.as_ref()?, &code));
             Some(quote!(#pattern => { #(let #used = ::core::clone::Clone::clone(#used);)* __cc::Some(#reply::#name(#code)) }))
         });
         arms.collect()

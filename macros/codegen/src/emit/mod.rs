@@ -69,7 +69,7 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
         #types
 
         #allow
-        #[allow(non_shorthand_field_patterns)]
+        #[allow(non_shorthand_field_patterns, unused_imports)]
         #[allow(dead_code, non_upper_case_globals, non_snake_case, non_camel_case_types, private_interfaces, private_bounds)]
         const _: () = {
             use #krate::__private as __cc;
@@ -100,6 +100,11 @@ fn numbers(values: impl IntoIterator<Item = usize>) -> TokenStream {
 
 fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__cc::None), |value| quote!(__cc::Some(#value)))
+}
+
+/// The user's code, which must have this type.
+fn typed(ty: &TokenStream, code: &TokenStream) -> TokenStream {
+    quote!((__cc::Typed::<#ty> { value: #code }.value))
 }
 
 /// `private` is the path of the runtime's private module.

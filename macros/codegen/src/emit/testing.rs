@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -15,7 +15,7 @@ use super::tables::line_number;
 use super::types::bindings;
 use super::{Emitter, construct, field_names, marker, number, numbers, option};
 use crate::chart::{Claim, Event, Field, Origin, Shape};
-use crate::tokens::mentions;
+use crate::tokens::{mentions, shown_at};
 
 /// One way to generate an event: the event as declared, or one of its named cases.
 struct Way<'a> {
@@ -125,8 +125,12 @@ impl Emitter<'_> {
             .map(|variant| {
                 let fields = bindings("a", &variant.fields);
                 let pattern = construct(event, variant, &fields);
-                quote!(#pattern => { #(visit(#fields);)* })
+                let types = variant.fields.iter().map(|field| &field.ty);
+                quote!(#pattern => { #(visit(__cc::probe::Probe::<#types>::datum(#fields));)* })
             });
+        let data: Vec<_> = (chart.context.items.iter())
+            .map(|Field { name, ty, .. }| quote!(__cc::probe::Probe::<#ty>::datum(&ctx.#name)))
+            .collect();
         let items = quote! {
             #schema
 
@@ -140,8 +144,8 @@ impl Emitter<'_> {
             #holds
 
             fn event_fields(event: &#event, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { match event { #(#visits)* _ => {} } }
-            fn context_fields(ctx: &#context, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { #(visit(&ctx.#names);)* }
-            fn sketch(ctx: &#context, sketch: &mut __cc::Sketch) { #(#krate::__sketch!(sketch, &ctx.#names);)* }
+            fn context_fields(ctx: &#context, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { #(visit(#data);)* }
+            fn sketch(ctx: &#context, sketch: &mut __cc::Sketch) { #(#krate::__sketch!(sketch, &ctx.#names, #data);)* }
         };
         (items, self.for_test_macros(&ways))
     }
@@ -154,7 +158,7 @@ impl Emitter<'_> {
             let whens = way.whens.iter().filter(|when| mentions(when, &texts) == late);
             let whens: Vec<_> =
                 whens.map(|when| condition(&self.code(when, 0, Powers::Read))).collect();
-            quote!(#(let holds: bool = #whens; if !holds { return draw.unmet(); })*)
+            quote!(#(let holds = #whens; if !holds { return draw.unmet(); })*)
         });
         let fields: TokenStream = (way.fields.iter().enumerate())
             .map(|(nth, field)| {
@@ -172,7 +176,7 @@ impl Emitter<'_> {
 
     fn elapse(&mut self, field: &Field) -> TokenStream {
         let clock = field.generator.clone().unwrap_or_default();
-        let (start, end) = self.bounds(&clock, Powers::Read).unwrap_or_else(|| {
+        let (start, end) = self.bounds(&clock, &field.ty, Powers::Read).unwrap_or_else(|| {
             self.errors.add(clock.span(), "expected a range of times, such as `1ms..=40s`");
             (quote!(__cc::Unbounded), quote!(__cc::Unbounded))
         });
@@ -192,8 +196,12 @@ impl Emitter<'_> {
                 };
                 let fixed = way.weights.iter().map(literal).product::<Option<f64>>().filter(|w| w.is_finite() && *w >= 0.0);
                 if fixed.is_none() {
-                    let (case, weights) = (number(case), way.weights.iter().map(|weight| self.code(weight, 0, Powers::Read)));
-                    computed.push(quote!(#case => 1.0 #(* (#weights) as f64)*,));
+                    let weights = way.weights.iter().map(|weight| {
+                        let code = self.code(weight, 0, Powers::Read);
+                        quote_spanned!(shown_at(weight.span())=> (#code) as f64)
+                    });
+                    let case = number(case);
+                    computed.push(quote!(#case => 1.0 #(* #weights)*,));
                 }
                 let (event, variant) = (number(way.index), way.event.variant.ident.to_string());
                 let (name, weight) = (option(way.name.as_ref()), option(fixed.map(Literal::f64_unsuffixed)));
@@ -275,27 +283,35 @@ impl Emitter<'_> {
     fn for_test_macros(&self, ways: &[Way<'_>]) -> TokenStream {
         let (name, reply) = (&self.chart.name, &self.reply);
         let bounds = ways.iter().flat_map(|way| {
-            way.fields.iter().filter(|field| field.generator.is_none() && !is_primitive(field)).map(|field| {
-                let (ty, marker) = (&field.ty, marker(Some(&way.event.variant), field));
-                quote::quote_spanned!(ty.span()=> for<'x> #ty: __cc::HasGenerator<__field::#marker>)
-            })
+            way.fields.iter().filter(|field| field.generator.is_none() && !is_primitive(field)).map(
+                |field| {
+                    let (ty, marker) = (&field.ty, marker(Some(&way.event.variant), field));
+                    quote_spanned!(ty.span()=> for<'x> #ty: __cc::HasGenerator<__field::#marker>)
+                },
+            )
         });
         let replies = self.chart.events.items.iter().map(|event| {
-            let (variant, method) = (&event.variant.ident, format_ident!("__reply_to_{}", event.variant.ident));
+            let variant = &event.variant.ident;
             match &event.reply {
                 Some(ty) => quote! {
-                    pub fn #method(reply: &#reply) -> __cc::oracle::Expected<'_, #ty> {
+                    pub fn #variant(self, reply: &#reply) -> __cc::oracle::Expected<'_, #ty> {
                         match reply { #reply::#variant(reply) => __cc::oracle::Expected(reply), _ => ::core::unreachable!() }
                     }
                 },
-                None => quote!(pub fn #method<R>(_: &R) -> __cc::oracle::Unexpected { __cc::oracle::Unexpected }),
+                None => quote!(pub fn #variant<R>(self, _: &R) -> __cc::oracle::Unexpected { __cc::oracle::Unexpected }),
             }
         });
-        quote! {
+        // A method for each event, so that rustc names the nearest to one that is misspelt.
+        quote_spanned! {shown_at(name.span())=>
+            use __cc::probe::NoDatum as _;
+
             impl __cc::Generable for #name where #(#bounds),* {}
 
+            pub struct __Events;
+            impl __Events { #(#replies)* }
+
             #[doc(hidden)]
-            impl #name { #(#replies)* }
+            impl #name { pub const __EVENTS: __Events = __Events; }
         }
     }
 }

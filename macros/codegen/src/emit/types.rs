@@ -10,7 +10,7 @@ use super::code::Powers;
 use super::{Emitter, construct, field_names, marker, number};
 use crate::chart::{Field, Shape, Variant};
 use crate::names::label;
-use crate::tokens::{is_word, mentions, regroup, starts_with};
+use crate::tokens::{is_word, mentions, regroup, shown_at, starts_with};
 
 /// The user's doc comments, or else ours.
 fn docs(own: &TokenStream, fallback: &str) -> TokenStream {
@@ -146,11 +146,18 @@ impl Emitter<'_> {
         parts.into_iter().unzip()
     }
 
+    /// It gives way to an event of its name, so that the clash is one error.
+    pub(super) fn no_reply(&self) -> Ident {
+        let mut replying = self.chart.events.items.iter().filter(|event| event.reply.is_some());
+        let taken = replying.any(|event| event.variant.ident == "None");
+        Ident::new(if taken { "__None" } else { "None" }, Span::call_site())
+    }
+
     /// `None`, and a variant for each event that has a reply.
     fn replies(&mut self) -> Vec<Variant> {
         let none = Variant {
             docs: quote!(#[doc = " The event has no reply."]),
-            ident: Ident::new("None", Span::call_site()),
+            ident: self.no_reply(),
             name: String::new(),
             shape: Shape::Unit,
             fields: Vec::new(),
@@ -191,7 +198,7 @@ impl Emitter<'_> {
             |variant: &Variant, prefix| construct(ty, variant, &bindings(prefix, &variant.fields));
         let patterns: Vec<_> =
             variants.iter().map(|v| (pattern(v, "a"), pattern(v, "b"), &v.fields[..])).collect();
-        let declaration = quote! {
+        let declaration = quote_spanned! {shown_at(self.chart.name.span())=>
             #[derive(::core::clone::Clone, ::core::fmt::Debug)]
             #docs
             #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::pedantic)]
@@ -243,7 +250,7 @@ impl Emitter<'_> {
                 &format!("`{}`", label(chart, &self.paths[s]).replace('`', "'")),
             )
         });
-        quote! {
+        quote_spanned! {shown_at(chart.name.span())=>
             #[doc = #about]
             #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::hash::Hash)]
             #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::cmp::PartialOrd, ::core::cmp::Ord)]
@@ -260,9 +267,9 @@ impl Emitter<'_> {
         );
         let fields = chart.context.items.iter().map(|Field { docs: own, name, ty, .. }| {
             let docs = docs(own, &format!("`{name}`"));
-            quote!(#docs pub #name: #ty)
+            quote_spanned!(name.span()=> #docs pub #name: #ty)
         });
-        let declaration = quote! {
+        let declaration = quote_spanned! {shown_at(self.chart.name.span())=>
             #[derive(::core::clone::Clone, ::core::fmt::Debug)]
             #attributes
             #[allow(dead_code, clippy::pedantic)]
@@ -313,7 +320,7 @@ impl Emitter<'_> {
         let Self { chart, event, state, context: context_type, .. } = self;
         let (vis, name) = (&chart.visibility, &chart.name);
         let docs = docs(&chart.states[0].docs, " A model of the chart of this name.");
-        let declaration = quote! {
+        let declaration = quote_spanned! {shown_at(name.span())=>
             #docs
             #[derive(::core::clone::Clone)]
             #vis struct #name {

@@ -100,8 +100,11 @@ fn enum_serde(ty: &Ident, attributes: &TokenStream, variants: &[&Variant]) -> To
     quote! {
         #impls
 
-        impl<'de> __cc::persist::Variants<'de> for #ty where #(#needs: __cc::persist::Deserialize<'de>),* {
+        impl __cc::persist::Named for #ty {
             const FORM: __cc::persist::Form = __cc::persist::Form(#name, &[#(#names),*]);
+        }
+
+        impl<'de> __cc::persist::Variants<'de> for #ty where #(#needs: __cc::persist::Deserialize<'de>),* {
             fn load<__A: __cc::persist::VariantAccess<'de>>(__variant: usize, __from: __A) -> ::core::result::Result<Self, __A::Error> {
                 ::core::result::Result::Ok(match __variant { #(#reads)* _ => ::core::unreachable!() })
             }

@@ -1,10 +1,10 @@
 //! The attributes before a line. One that has no meaning there is an error, never ignored.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 
 use crate::chart::{Lint, State};
 use crate::cursor::{Attribute, Cursor};
-use crate::errors::{Errors, Parsed, error, unknown};
+use crate::errors::{Errors, Parsed, nearest, unknown};
 
 const KNOWN: [&str; 11] = [
     "allow",
@@ -25,14 +25,15 @@ pub(super) struct Attributes(Vec<Attribute>);
 impl Attributes {
     pub fn read(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Self> {
         let mut attributes = cursor.attributes()?;
-        attributes.retain(|Attribute { name, .. }| {
-            let known = name == "doc" || KNOWN.iter().any(|known| name == known);
-            if !known {
-                errors.add(name.span(), unknown("attribute", &name.to_string(), KNOWN));
-                // It may have been meant to say where a state starts, or that an event is never sent.
-                errors.lost_target = true;
+        attributes.retain_mut(|Attribute { name, .. }| {
+            let word = name.to_string();
+            if word == "doc" || KNOWN.contains(&&*word) {
+                return true;
             }
-            known
+            errors.add(name.span(), unknown("attribute", &word, KNOWN));
+            // A `derive` is passed on as written, so its spelling cannot be mended.
+            let meant = nearest(&word, KNOWN).filter(|meant| *meant != "derive");
+            meant.map(|meant| *name = Ident::new(meant, name.span())).is_some()
         });
         Ok(Self(attributes))
     }
@@ -93,20 +94,20 @@ impl Attributes {
 
     pub fn strings(&self, name: &str, errors: &mut Errors) -> Vec<String> {
         let what = format!("text in quotes, as in `#[{name}(\"..\")]`");
-        self.arguments(name, &what, errors, |cursor| Ok(cursor.string(&what)?.value()))
+        self.arguments(name, &what, errors, |cursor, _| Ok(cursor.string(&what)?.value()))
     }
 
     pub fn allowed(&self, errors: &mut Errors) -> Vec<Lint> {
-        self.arguments("allow", "the name of a check", errors, |cursor| {
-            let name = cursor.ident("the name of a check")?;
-            match Lint::ALL.iter().find(|(_, known)| name == known) {
-                Some((lint, _)) => Ok(*lint),
-                None => error(
-                    name.span(),
-                    unknown("check", &name.to_string(), Lint::ALL.map(|(_, name)| name)),
-                ),
+        let names = Lint::ALL.map(|(_, name)| name);
+        let lints = self.arguments("allow", "the name of a check", errors, |cursor, errors| {
+            let (span, name) = (cursor.span(), cursor.ident("the name of a check")?.to_string());
+            if !names.contains(&&*name) {
+                errors.add(span, unknown("check", &name, names));
             }
-        })
+            let meant = nearest(&name, names);
+            Ok(Lint::ALL.into_iter().find(|(_, known)| Some(*known) == meant))
+        });
+        lints.into_iter().flatten().map(|(lint, _)| lint).collect()
     }
 
     fn arguments<T>(
@@ -114,18 +115,16 @@ impl Attributes {
         name: &str,
         what: &str,
         errors: &mut Errors,
-        item: impl Fn(&mut Cursor) -> Parsed<T>,
+        item: impl Fn(&mut Cursor, &mut Errors) -> Parsed<T>,
     ) -> Vec<T> {
-        let (mut items, lost_name) = (Vec::new(), errors.lost_name);
+        let mut items = Vec::new();
         for attribute in self.named(name) {
             if attribute.arguments.is_empty() {
                 errors.add(attribute.name.span(), format!("expected {what}"));
             }
-            items.extend(
-                Cursor::new(attribute.arguments.clone()).list(errors, |cursor, _| item(cursor)),
-            );
+            items.extend(Cursor::new(attribute.arguments.clone()).list(errors, &item));
         }
-        errors.lost_name = lost_name;
+
         items
     }
 

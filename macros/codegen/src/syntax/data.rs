@@ -41,17 +41,24 @@ fn field(cursor: &mut Cursor, position: Option<usize>, errors: &mut Errors) -> P
         Some(position) => Ident::new(&format!("_{position}"), cursor.span()),
         None => {
             let name = cursor.name("the name of a field")?;
-            cursor.expect(":")?;
+            if !cursor.eat(":") {
+                let missing = cursor.expected::<()>(&format!("`:` and the type of `{name}`"));
+                if cursor.is_empty() || cursor.sees(",") {
+                    missing?;
+                } else {
+                    errors.keep(missing);
+                }
+            }
             name
         }
     };
-    let ty = cursor.whole::<syn::Type>("a type", &[",", "in", "="])?;
-    syn::parse2::<syn::Type>(ty.clone())?;
+    let ty = cursor.ty("a type", &[",", "in", "="], errors);
     let mut field = Field { docs, name, ty, generator: None, initial: None };
     if cursor.eat("in") {
-        field.generator = Some(cursor.whole::<syn::Expr>("a generator", &[","])?);
+        field.generator = errors.keep(cursor.whole::<syn::Expr>("a generator", &[","]));
     } else if cursor.eat("=") {
-        field.initial = Some(cursor.whole::<syn::Expr>("an initial value", &[","])?);
+        let initial = errors.keep(cursor.whole::<syn::Expr>("an initial value", &[","]));
+        field.initial = initial.or_else(|| Some(quote::quote!(::core::unreachable!())));
     }
     Ok(field)
 }
@@ -80,7 +87,7 @@ fn variant(
     for field in fields.iter().filter(|field| field.initial.is_some()) {
         errors.add(
             field.name.span(),
-            format!("a field of an {what} has no initial value; only the context's have"),
+            format!("a field of an {what} has no initial value; remove the `=`"),
         );
     }
     Ok(Variant { docs, name: ident.unraw().to_string(), ident, shape, fields })
@@ -104,10 +111,9 @@ pub(crate) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
     let variant = variant(cursor, "event", attributes.verbatim(&["doc"]), errors)?;
     let origin = match (attributes.flag("internal", errors), attributes.flag("observed", errors)) {
         (true, true) => {
-            return error(
-                variant.ident.span(),
-                "an event is `#[internal]` or `#[observed]`, not both",
-            );
+            let message = "an event is `#[internal]` or `#[observed]`, not both; remove one";
+            errors.add(variant.ident.span(), message);
+            Origin::Internal
         }
         (true, false) => Origin::Internal,
         (false, true) => Origin::Observed,
@@ -121,9 +127,7 @@ pub(crate) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
     loop {
         let span = cursor.span();
         let (slot, clause) = if cursor.eat("->") {
-            let reply = cursor.whole::<syn::Type>("the type of the reply", &CLAUSES)?;
-            syn::parse2::<syn::Type>(reply.clone())?;
-            (&mut event.reply, reply)
+            (&mut event.reply, cursor.ty("the type of the reply", &CLAUSES, errors))
         } else if cursor.eat("when") {
             (&mut event.when, cursor.whole::<syn::Expr>("a condition", &CLAUSES)?)
         } else if cursor.eat("else") {
@@ -140,7 +144,7 @@ pub(crate) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
             break;
         };
         if slot.replace(clause).is_some() {
-            errors.add(span, "an event has this clause once; remove one");
+            errors.add(span, format!("duplicate clause on `{}`; remove one", event.variant.ident));
         }
     }
     distinct(&mut event.cases, "case", errors, |case| &case.name);

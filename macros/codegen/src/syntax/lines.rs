@@ -9,7 +9,7 @@ use super::transition::{path, targets};
 use super::{DEEPEST, MOST_STATES, data};
 use crate::chart::{Chart, Claim, Kind, Property, Repeat, Section, State, Targets};
 use crate::cursor::Cursor;
-use crate::errors::{Errors, Parsed, error, unknown};
+use crate::errors::{Errors, Parsed, error, nearest, unknown};
 use crate::tokens::text;
 
 pub(super) const KEYWORDS: [&str; 21] = [
@@ -58,19 +58,12 @@ impl Parser<'_> {
         let mut cursor = Cursor::inside(body);
         while !cursor.is_empty() {
             let from = cursor.at;
-            let declares = [
-                "state", "parallel", "final", "history", "deep", "context", "children", "events",
-                "effects",
-            ];
-            let known = KEYWORDS.iter().any(|word| cursor.sees(word) && !declares.contains(word));
             match self.line(&mut cursor, state) {
                 Ok(()) => {}
                 Err(error) if self.is_past_limits() => return Err(error),
                 Err(error) => {
                     self.errors.push(error);
-                    (self.errors.lost_target, self.errors.lost_handler) = (true, true);
-                    self.errors.lost_name |= !known;
-                    cursor.recover(from, &KEYWORDS);
+                    cursor.recover(from, &KEYWORDS, self.errors);
                 }
             }
         }
@@ -91,6 +84,29 @@ impl Parser<'_> {
         let from = cursor.at;
         let keyword = cursor.ident("a line such as `state`, `on` or `entry`")?;
         let word = keyword.to_string();
+        if KEYWORDS.contains(&&*word) {
+            return self.known_line(cursor, attributes, (&keyword, from), state);
+        }
+        // A misspelt keyword is read as what was meant, so that what it declares is not lost.
+        let misspelt = error(keyword.span(), unknown("line", &word, KEYWORDS));
+        let Some(meant) = nearest(&word, KEYWORDS) else { return misspelt };
+        let meant = Ident::new(meant, keyword.span());
+        if self.known_line(cursor, attributes, (&meant, from), state).is_err() {
+            return misspelt;
+        }
+        self.errors.keep(misspelt);
+        Ok(())
+    }
+
+    /// `from` is where the keyword stands.
+    fn known_line(
+        &mut self,
+        cursor: &mut Cursor,
+        attributes: Attributes,
+        (keyword, from): (&Ident, usize),
+        state: usize,
+    ) -> Parsed<()> {
+        let word = keyword.to_string();
         if state != 0 && KEYWORDS[ROOT_ONLY..].contains(&&*word) {
             self.errors.add(
                 keyword.span(),
@@ -109,7 +125,7 @@ impl Parser<'_> {
                 .expect("history")
                 .and_then(|()| self.state(cursor, attributes, Kind::History { deep: true }, state)),
             "on" | "auto" | "after" | "at" => {
-                self.transition(cursor, attributes, (&keyword, from), state)
+                self.transition(cursor, attributes, (keyword, from), state)
             }
             "context" | "children" | "events" | "effects" => {
                 self.section(cursor, attributes, &word)
@@ -137,11 +153,10 @@ impl Parser<'_> {
                 }
                 cursor.expect(";")
             }
-            "always" | "never" | "sometimes" | "reachable" => {
+            _ => {
                 plain(attributes, self.errors);
-                self.property(cursor, &keyword)
+                self.property(cursor, keyword)
             }
-            _ => error(keyword.span(), unknown("line", &word, KEYWORDS)),
         }
     }
 
@@ -222,7 +237,12 @@ impl Parser<'_> {
         let name = cursor.name("the name of a state")?;
         let copies: Vec<Option<Repeat>> = match cursor.group(Delimiter::Bracket) {
             Some(group) => {
-                let (constant, indices) = repetition(&group)?;
+                let mut inside = Cursor::inside(&group);
+                let constant = inside.name("a name for the index, as in `[j in 0..3]`")?;
+                let indices = self.errors.keep(indices(&mut inside)).unwrap_or_else(|| {
+                    self.errors.skip(name.to_token_stream());
+                    0..1
+                });
                 let copy = |index| {
                     Some(Repeat { constant: constant.clone(), index, indices: indices.clone() })
                 };
@@ -267,10 +287,8 @@ impl Parser<'_> {
     }
 }
 
-/// `j in 0..3`
-fn repetition(group: &Group) -> Parsed<(Ident, std::ops::Range<usize>)> {
-    let mut cursor = Cursor::inside(group);
-    let constant = cursor.name("a name for the index, as in `[j in 0..3]`")?;
+/// `in 0..3`
+fn indices(cursor: &mut Cursor) -> Parsed<std::ops::Range<usize>> {
     cursor.expect("in")?;
     let span = cursor.span();
     let mut cursor = Cursor::new(crate::tokens::unwrapped(cursor.until(&[])).into_iter().collect());
@@ -281,8 +299,8 @@ fn repetition(group: &Group) -> Parsed<(Ident, std::ops::Range<usize>)> {
     let inclusive = cursor.eat("..=") || !cursor.eat("..");
     let end = number(cursor.until(&[])).and_then(|end| end.checked_add(inclusive.into()));
     match start.zip(end) {
-        Some((start, end)) if start < end => Ok((constant, start..end)),
-        Some(_) => error(span, "this range is empty, so there would be no region"),
+        Some((start, end)) if start < end => Ok(start..end),
+        Some(_) => error(span, "this range is empty; a region needs at least one copy"),
         None => error(
             span,
             "expected a range of plain numbers, such as `0..3`: the regions are made at compile time",

@@ -10,7 +10,7 @@ pub(crate) use data::event;
 pub(crate) use lines::{root_keywords, root_line};
 pub(crate) use transition::{alternatives, path};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream};
 
 use crate::chart::Chart;
 use crate::cursor::Cursor;
@@ -44,11 +44,20 @@ fn chart(cursor: &mut Cursor, krate: TokenStream, errors: &mut Errors) -> Parsed
     (chart.id, chart.version) =
         (attributes.string("id", errors), attributes.string("version", errors));
     attributes.describe(&mut chart.states[0], errors);
-    if cursor.eat("from") {
-        crate::xstate::import(&mut chart, cursor, errors)?;
+    let body = if cursor.eat("from") {
+        crate::xstate::import(&mut chart, cursor, errors)
+    } else if let Some(body) = cursor.group(Delimiter::Brace) {
+        lines::Parser { chart: &mut chart, errors }.body(&body, 0)
+    } else {
+        cursor.expected("the chart in braces, or `from` and the path of a JSON file")
+    };
+    if errors.keep(body).is_some() {
         return Ok(chart);
     }
-    let body = cursor.block()?;
-    lines::Parser { chart: &mut chart, errors }.body(&body, 0)?;
-    Ok(chart)
+    // Its data is kept, so that the code that uses its types still compiles.
+    cursor.until(&[]);
+    errors.lost_name = true;
+    chart.events.items.iter_mut().for_each(|event| event.service = None);
+    let Chart { krate, visibility, name, context, events, effects, .. } = chart;
+    Ok(Chart { context, events, effects, ..Chart::new(krate, visibility, name) })
 }

@@ -1,16 +1,16 @@
 //! `on`, `auto`, `after` and `at`.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
 use super::attributes::Attributes;
-use super::lines::Parser;
+use super::lines::{KEYWORDS, Parser};
 use crate::chart::{Alternative, Delay, Path, Segment, Targets, Timer, Transition, Trigger};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error};
 use crate::tokens::{duration, stream, text, unwrapped};
 
-const AFTER_TRIGGER: [&str; 4] = ["if", "=>", "do", ";"];
+const AFTER_TRIGGER: [&str; 5] = ["if", "->", "=>", "do", ";"];
 
 pub(crate) fn path(cursor: &mut Cursor) -> Parsed<Path> {
     let mut segments = Vec::new();
@@ -103,18 +103,17 @@ impl Parser<'_> {
         let text = text(&cursor.since(from));
         let guard = cursor
             .eat("if")
-            .then(|| cursor.some_until("a guard", &AFTER_TRIGGER[1..]))
+            .then(|| cursor.some_until("a guard", &AFTER_TRIGGER[2..]))
             .transpose()?;
-        let paths = if cursor.eat("=>") { targets(cursor)? } else { Vec::new() };
-        let action =
-            cursor.eat("do").then(|| cursor.block()).transpose()?.map(ToTokens::into_token_stream);
-        if action.is_none() && !cursor.eat(";") {
-            return cursor.expected(if paths.is_empty() {
-                "`=> TARGET`, `do { .. }` or `;`"
-            } else {
-                "`;` or `do { .. }`"
-            });
+        let thin = cursor.sees("->");
+        if thin {
+            self.errors.keep(cursor.expect("=>"));
         }
+        let paths = match cursor.eat(if thin { "->" } else { "=>" }) {
+            true => targets(cursor)?,
+            false => Vec::new(),
+        };
+        let action = self.ending(cursor, !paths.is_empty())?.map(ToTokens::into_token_stream);
         let reenter = attributes.flag("reenter", self.errors);
         if reenter && paths.is_empty() {
             self.errors.add(span, "`#[reenter]` needs a target; add `=>` and this state's name");
@@ -132,6 +131,22 @@ impl Parser<'_> {
             allowed: attributes.allowed(self.errors),
         });
         Ok(())
+    }
+
+    /// `;`, or `do` and its block.
+    fn ending(&mut self, cursor: &mut Cursor, has_target: bool) -> Parsed<Option<Group>> {
+        if cursor.eat("do") {
+            return cursor.block().map(Some);
+        } else if let Some(block) = cursor.group(Delimiter::Brace) {
+            self.errors.add(block.span_open(), "expected `do` before this block");
+            return Ok(Some(block));
+        } else if cursor.is_empty() || KEYWORDS.iter().chain(&["#"]).any(|word| cursor.sees(word)) {
+            self.errors.add(cursor.last_span(), "expected `;` after this");
+        } else if !cursor.eat(";") {
+            let arrow = if has_target { "" } else { "`=> TARGET`, " };
+            return cursor.expected(&format!("{arrow}`do {{ .. }}` or `;`"));
+        }
+        Ok(None)
     }
 
     pub fn delay(&self, time: TokenStream, deadline: bool) -> Parsed<Delay> {

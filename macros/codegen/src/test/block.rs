@@ -3,14 +3,15 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::function::{Test, head, tail};
 use crate::chart::Path;
 use crate::cursor::Cursor;
 use crate::emit::{allow_reshaping, condition, pattern};
-use crate::errors::{Errors, Parsed, error, unknown};
+use crate::errors::{Errors, Parsed, error, nearest, unknown};
 use crate::syntax::{alternatives, path};
-use crate::tokens::{is_group, is_word, line, position, rewrite, starts_with, text};
+use crate::tokens::{is_group, is_word, line, position, rewrite, shown_at, starts_with, text};
 
 const KEYWORDS: [&str; 7] = ["on", "compare", "in", "always", "never", "sometimes", "finally"];
 /// A longer line is cut short in reports.
@@ -33,8 +34,10 @@ pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
     let (krate, mut output) = (cursor.crate_path(), TokenStream::new());
     while !cursor.is_empty() {
         let test = parse(cursor, &krate, errors);
-        let Some(test) = errors.keep(test) else { break };
-        output.extend(test.expand(errors));
+        match errors.keep(test) {
+            Some(test) => output.extend(test.expand(errors)),
+            None => _ = tail(cursor),
+        }
     }
     output
 }
@@ -69,7 +72,8 @@ fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parse
     };
     let run = block.variable("run");
     let body = block.lower(&body, !output.is_empty());
-    let (options, ty) = (quote!(#(#options),*), quote!(#krate::Run<#chart>));
+    let (options, ty) =
+        (quote!(#(#options),*), quote_spanned!(shown_at(chart.span())=> #krate::Run<#chart>));
     Ok(Test {
         attributes,
         options,
@@ -151,8 +155,10 @@ impl Block<'_> {
         }
         let (run, ctx, allow) = (self.variable("run"), self.variable("ctx"), allow_reshaping());
         let Self { krate, chart, arms, checks, finally, .. } = &self;
-        let rest = self.broken.then(|| quote!(_ => {}));
-        let event = Ident::new("event", Span::call_site().located_at(self.home));
+        // The arm that is never taken keeps rustc from suggesting an edit inside this macro.
+        let rest = quote_spanned!(self.home=> _ if false => {});
+        let rest = if self.broken { quote!(_ => {}) } else { rest };
+        let event = Ident::new("event", shown_at(self.home));
         let matched = quote_spanned!(self.home=> match #event { #arms #rest });
         let ok = returns.then(|| quote!(::core::result::Result::Ok(())));
         let lowered = quote! {
@@ -186,13 +192,14 @@ impl Block<'_> {
         let _ = line.eat(";") || line.eat(",");
         match line.rest().first() {
             None => Ok(()),
-            Some(word) => error(
-                word.span(),
-                format!(
-                    "{}. Set-up goes above the first `on`",
-                    unknown("line", &word.to_string(), KEYWORDS)
-                ),
-            ),
+            Some(word) if nearest(&word.to_string(), KEYWORDS).is_some() => {
+                error(word.span(), unknown("line", &word.to_string(), KEYWORDS))
+            }
+            Some(word) => {
+                let lines = KEYWORDS.join("`, `");
+                let problem = format!("expected one of `{lines}`, found `{word}`");
+                error(word.span(), format!("{problem}; set-up goes above the first `on`"))
+            }
         }
     }
 
@@ -276,8 +283,8 @@ impl Block<'_> {
                     self.code(&system),
                     self.code(&model),
                 );
-                let [left, right] = ["system", "model"]
-                    .map(|name| Ident::new(name, Span::call_site().located_at(keyword.span())));
+                let [left, right] =
+                    ["system", "model"].map(|name| Ident::new(name, shown_at(keyword.span())));
                 let compared = quote_spanned!(keyword.span()=> if !(*#left == *#right) { ORACLE.mismatch(&#left, &#right) });
                 self.checks.extend(quote!({ #oracle match (&(#system), &(#model)) { (#left, #right) => #compared } }));
             }
@@ -299,7 +306,7 @@ impl Block<'_> {
                 let holds = condition(&self.code(&line.some_until("a condition", &[";"])?));
                 let variable = Ident::new("holds", Span::call_site());
                 let judged = quote_spanned!(keyword.span()=> #run.#keyword(#name, #variable););
-                self.checks.extend(quote!({ #oracle let #variable: bool = #holds; #judged }));
+                self.checks.extend(quote!({ #oracle let #variable = #holds; #judged }));
             }
         }
         Ok(())
@@ -307,7 +314,8 @@ impl Block<'_> {
 
     /// `on PATTERN [if GUARD] => CALL`
     fn arm(&mut self, line: &mut Cursor, keyword: &Ident) -> Parsed<()> {
-        let alternatives = alternatives(line.some_until("an event", &["if", "=>"])?)?;
+        let alternatives =
+            alternatives(line.some_until("an event", &["if", "=>", "->", "do", ","])?)?;
         let guard = line.eat("if").then(|| line.some_until("a guard", &["=>"])).transpose()?;
         line.expect("=>")?;
         let call = line.whole::<syn::Expr>("what to do to the system", &[",", ";"])?;
@@ -323,13 +331,9 @@ impl Block<'_> {
         for alternative in &alternatives {
             let (pattern, span) =
                 (pattern(&format_ident!("__Event"), alternative), alternative.name.span());
-            let reply = format_ident!("__reply_to_{}", alternative.name, span = span);
-            let got = Ident::new(
-                "got",
-                Span::call_site()
-                    .located_at(call.clone().into_iter().next().map_or(span, |token| token.span())),
-            );
-            let check = quote_spanned!(span=> <#chart>::#reply(#run.reply()).check(#got, ORACLE););
+            let (name, got) = (&alternative.name, Ident::new("got", shown_at(call.span())));
+            let check =
+                quote_spanned!(span=> <#chart>::__EVENTS.#name(#run.reply()).check(#got, ORACLE););
             self.arms.extend(quote!(#pattern #guard => { #oracle let #got = #call; #check }));
         }
         Ok(())

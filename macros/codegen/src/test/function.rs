@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use super::options;
 use crate::cursor::{Attribute, Cursor};
 use crate::errors::{Errors, Parsed, error};
-use crate::tokens::{stream, text};
+use crate::tokens::{shown_at, stream, text};
 
 /// The options without which a failing run could not be played again.
 const SHAPING: [&str; 3] = ["generator", "generator_with", "start_from"];
@@ -46,7 +46,9 @@ pub(super) fn head(
 ) -> Parsed<(Vec<Attribute>, TokenStream, Option<Ident>, Ident)> {
     let (attributes, visibility) = (cursor.attributes()?, cursor.visibility());
     let asyncness = cursor.sees("async").then(|| cursor.ident("`async`")).transpose()?;
-    cursor.expect("fn")?;
+    if !cursor.eat("fn") {
+        return cursor.expected("a function");
+    }
     Ok((attributes, visibility, asyncness, cursor.name("the name of the test")?))
 }
 
@@ -126,7 +128,7 @@ impl Test {
         let supplies = settings
             .iter()
             .any(|setting| setting.name == "generator" || setting.name == "generator_with");
-        let generable = (!supplies).then(|| quote_spanned!(ty.span()=> <#ty>::__is_generable();));
+        let generable = (!supplies).then(|| quote_spanned!(name.span()=> .__generable()));
         let shaping: String = (settings.iter())
             .filter(|setting| SHAPING.iter().any(|name| setting.name == name))
             .map(|setting| format!(".{}({})", setting.name, text(&setting.arguments)))
@@ -138,13 +140,15 @@ impl Test {
             .then(|| quote!(.save_failures(false)));
         let calls: TokenStream = settings.into_iter().map(|setting| setting.call).collect();
         let body_name = function.to_string();
+        let path = quote!(::core::concat!(::core::module_path!(), "::", #plain));
+        let campaign = quote_spanned!(shown_at(ty.span())=> <#ty>::__campaign(#path, #body_name));
         let test = |name: Ident, shard: TokenStream| {
             quote! {
                 #on_test
                 #[test]
                 #visibility fn #name() {
-                    #generable
-                    <#ty>::__campaign(::core::concat!(::core::module_path!(), "::", #plain), #body_name)
+                    #campaign
+                        #generable
                         #unsaved
                         #shaping
                         #calls

@@ -43,7 +43,8 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
         }
         let value = match cursor.eat("=") {
             true => cursor.whole::<syn::Expr>("a value", &[","])?,
-            false => quote_spanned!(name.span()=> true),
+            false if cursor.is_empty() || cursor.sees(",") => quote_spanned!(name.span()=> true),
+            false => return cursor.expected("`=`, `(` or `,`"),
         };
         let value = match duration(&open(value.clone())).transpose()? {
             Some(nanos) => crate::emit::duration(&quote!(::core::time), nanos),

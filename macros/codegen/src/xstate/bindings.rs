@@ -89,7 +89,7 @@ impl Bindings {
             let from = cursor.at;
             let line = bindings.line(&mut cursor, chart, &mut renames, errors);
             if errors.keep(line).is_none() {
-                cursor.recover(from, &OPENERS);
+                cursor.recover(from, &OPENERS, errors);
             }
         }
         for event in std::mem::take(&mut chart.events.items) {

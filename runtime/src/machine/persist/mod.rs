@@ -5,7 +5,7 @@ mod restore;
 mod snapshot;
 mod time;
 
-pub use record::{Form, Load, Record, Save, Variants, load_record, load_variant, read_enum};
+pub use record::{Form, Load, Named, Record, Save, Variants, load_record, load_variant, read_enum};
 pub use restore::restore;
 pub use serde::de::VariantAccess;
 pub use serde::{Deserialize, Deserializer, Serialize, Serializer};

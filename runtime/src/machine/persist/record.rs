@@ -244,10 +244,15 @@ pub fn load_variant<'de, F: Load<'de>, A: VariantAccess<'de>>(
     from.newtype_variant_seed(Fields(form, PhantomData))
 }
 
-/// An enum to read.
-pub trait Variants<'de>: Sized {
-    /// Its name and its variants'.
+/// Apart from [`Variants`], because rustc 1.95 crashes on a constant whose impl is bounded by a type
+/// that the user has misspelt.
+pub trait Named: Sized {
+    /// An enum's name and its variants'.
     const FORM: Form;
+}
+
+/// An enum to read.
+pub trait Variants<'de>: Named {
     fn load<A: VariantAccess<'de>>(variant: usize, from: A) -> Result<Self, A::Error>;
 }
 
