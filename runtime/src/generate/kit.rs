@@ -11,6 +11,9 @@ use super::{
 };
 use crate::machine::{Chart, Delay, Table};
 
+/// The most moves that are kept to be used again.
+const SPARE: usize = 1_000;
+
 type OnModel<R> = Rc<dyn Fn(&dyn Any) -> R>;
 type OnEvent = Rc<dyn Fn(&dyn Any, &dyn Datum) -> bool>;
 
@@ -68,6 +71,10 @@ pub(crate) struct Kit {
     weighing: Cell<Option<usize>>,
     /// The choices of the move being drawn.
     pub(super) choices: Vec<Choice>,
+    /// By case, for those with no fields: the one move that it has.
+    plain: Box<[Option<Move>]>,
+    /// Moves that nothing else holds any more, whose memory serves again.
+    spare: Vec<Move>,
     pub(super) rejection: Rejection,
     pub(super) sites: Box<[Site]>,
     /// Sorted.
@@ -121,12 +128,22 @@ impl Kit {
             asking: None,
             weighing: Cell::new(None),
             choices: Vec::new(),
+            plain: vec![None; schema.cases.len()].into(),
+            spare: Vec::new(),
             rejection: Rejection::When,
             sites: vec![Site::default(); schema.sites].into(),
             constants,
             delays,
             next_timer: None,
             config: strategy::config(),
+        }
+    }
+
+    /// Takes back a move that has been played. Freeing a run's moves and allocating the next run's would
+    /// be a fifth of the work of an optimised step.
+    pub fn recycle(&mut self, done: Move) {
+        if Rc::strong_count(&done) == 1 && self.spare.len() < SPARE {
+            self.spare.push(done);
         }
     }
 
@@ -180,6 +197,9 @@ impl Kit {
         }
         self.drawing = Some((case, age));
         let (fields, chart) = (def.fields, model.chart());
+        if self.choices.capacity() < fields.len() {
+            self.choices.reserve_exact(fields.len());
+        }
         let drawn = model.draw(
             case,
             &mut Draw { kit: self, how, fields, model: Some(chart), kept: false, at: 0 },
@@ -193,8 +213,25 @@ impl Kit {
         self.drawing = None;
         match drawn {
             Some(_) if allowed => {
+                let plain = age == 0 && matches!(fields, []);
+                if plain && let Some(same) = &self.plain[case] {
+                    return Ok(Rc::clone(same));
+                }
+                if !plain
+                    && let Some(mut spare) = self.spare.pop()
+                    && let Some(old) = Rc::get_mut(&mut spare)
+                {
+                    (old.case, old.age, old.event) = (case, age, drawn);
+                    old.choices.clear();
+                    std::mem::swap(&mut old.choices, &mut self.choices);
+                    return Ok(spare);
+                }
                 let choices = std::mem::replace(&mut self.choices, const { Vec::new() });
-                Ok(Rc::new(MoveData { case, age, choices, event: drawn }))
+                let made = Rc::new(MoveData { case, age, choices, event: drawn });
+                if plain {
+                    self.plain[case] = Some(Rc::clone(&made));
+                }
+                Ok(made)
             }
             _ => {
                 self.choices.clear();

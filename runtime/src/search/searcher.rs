@@ -10,7 +10,7 @@ use crate::generate::{
     Bias, Choice, How, Kit, Model, Move, Repair, Value, is_cheap_to_copy, place,
 };
 use crate::machine::Mark;
-use crate::run::{Played, Progress, Replay, Script, Source};
+use crate::run::{Played, Progress, Replay, Script, Source, Turn};
 
 /// The longest run, unless the test sets it.
 pub(crate) const LONGEST_RUN: usize = 1_000;
@@ -66,6 +66,8 @@ pub(crate) struct Searcher {
     length: usize,
     idle: usize,
     best: Option<(f64, Script)>,
+    /// The turns of the last run, unless it was the best.
+    last: Vec<Turn>,
 }
 
 /// A model with fresh inputs.
@@ -95,6 +97,7 @@ impl Searcher {
             length: 0,
             idle: 0,
             best: None,
+            last: Vec::new(),
         }
     }
 
@@ -147,17 +150,19 @@ impl Searcher {
 
     /// Whether the run has gone on doing nothing for long enough.
     fn is_stuck(&mut self, run: &Progress<'_>) -> bool {
-        let view = run.model.view();
         let mut moved = run.script.turns.len() == 0;
         each!(mark in run.marks => { moved |= matches!(mark, Mark::Took(_)) });
-        self.idle = if moved || view.until_next_timer().is_some() { 0 } else { self.idle + 1 };
+        if moved {
+            self.idle = 0;
+            return false;
+        }
+        let view = run.model.view();
+        self.idle = if view.until_next_timer().is_some() { 0 } else { self.idle + 1 };
         self.idle >= if view.core.done { AFTER_DONE } else { PATIENCE }
     }
 
     /// Looking ahead pays most while little has been seen, so what each step earns for it dwindles.
     fn earn(&mut self) {
-        self.steps += 1;
-        self.roamed += !self.climbing as usize;
         self.credit += 1.0 + 15_000.0 / (500 + self.steps) as f64;
     }
 
@@ -215,6 +220,8 @@ impl Source for Searcher {
             let mut script = played.script;
             script.turns.truncate(steps.max(script.fixed));
             self.best = Some((score, script));
+        } else {
+            self.last = played.script.turns;
         }
     }
 
@@ -225,6 +232,9 @@ impl Source for Searcher {
         (self.stroll, self.idle, self.fixed, self.opening) = (0, 0, 0, Opening::None);
         self.plan.clear();
         self.walker.rewind(0);
+        while let Some(turn) = self.last.pop() {
+            kit.recycle(turn.sent);
+        }
         self.walker.laps = Laps::default();
         if let Some(planner) = &mut self.planner {
             planner.begin(self.length >= DEEP_RUN);
@@ -257,9 +267,10 @@ impl Source for Searcher {
     }
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
-        let here = place(run.model.view());
+        let mut here = 0;
         if let Some(planner) = &mut self.planner {
             planner.count(run.marks);
+            here = place(run.model.view());
         }
         let sent = match self.opening_move(kit, run) {
             Ok(None) => self.searched_move(kit, run, here),
@@ -267,8 +278,13 @@ impl Source for Searcher {
             Err(why) => return Err(why),
         };
         if let Some(sent) = &sent {
-            self.earn();
-            self.walker.play(here, Rc::clone(sent));
+            self.steps += 1;
+            self.roamed += !self.climbing as usize;
+            self.walker.count(sent.case);
+            if self.planner.is_some() {
+                self.earn();
+                self.walker.record(here, Rc::clone(sent));
+            }
         }
         Ok(sent)
     }

@@ -131,11 +131,10 @@ impl Walker {
         self.past.push(sent);
     }
 
-    /// Records a move that the system is given.
-    pub fn play(&mut self, place: u64, sent: Move) {
-        self.offers[sent.case].played += 1.0;
+    /// Counts a move that the system is given.
+    pub fn count(&mut self, case: usize) {
+        self.offers[case].played += 1.0;
         self.played += 1.0;
-        self.record(place, sent);
     }
 
     /// Takes up a new style. With `swarm`, some events become rare, though none impossible: it may
@@ -285,11 +284,11 @@ impl Walker {
     /// The case whose share holds `point`.
     fn spin(&self, mut point: f64) -> usize {
         let (mut case, mut last) = (0, 0);
-        while case < self.offers.len() && point >= 0.0 {
-            if self.offers[case].share > 0.0 {
-                point -= self.offers[case].share;
-                last = case;
-            }
+        // No early exit: where it would come is random, which costs more than going on.
+        while case < self.offers.len() {
+            let share = self.offers[case].share;
+            last = if (share > 0.0) & (point >= 0.0) { case } else { last };
+            point -= share;
             case += 1;
         }
         last
