@@ -173,9 +173,7 @@ impl Emitter<'_> {
                     // in a match on an owned event, and are never moved out of the borrowed one.
                     let patterns =
                         alternatives.iter().map(|alternative| pattern(&self.event, alternative));
-                    let event = quote!(event);
-                    let event = quote_spanned!(transition.span=> *#event?);
-                    quote!(match #event { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
+                    quote_spanned!(shown_at(transition.span)=> match *event? { #(#patterns)|* if return #verdict => __cc::None, _ => __cc::None })
                 }
                 _ if is_conditional(transition) => {
                     self.with_key(transition, &verdict, Powers::Read).unwrap_or(verdict)

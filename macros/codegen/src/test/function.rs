@@ -128,7 +128,7 @@ impl Test {
         let supplies = settings
             .iter()
             .any(|setting| setting.name == "generator" || setting.name == "generator_with");
-        let generable = (!supplies).then(|| quote_spanned!(name.span()=> .__generable()));
+        let generable = (!supplies).then(|| quote_spanned!(shown_at(name.span())=> .__generable()));
         let shaping: String = (settings.iter())
             .filter(|setting| SHAPING.iter().any(|name| setting.name == name))
             .map(|setting| format!(".{}({})", setting.name, text(&setting.arguments)))
@@ -141,7 +141,7 @@ impl Test {
         let calls: TokenStream = settings.into_iter().map(|setting| setting.call).collect();
         let body_name = function.to_string();
         let path = quote!(::core::concat!(::core::module_path!(), "::", #plain));
-        let campaign = quote_spanned!(shown_at(ty.span())=> <#ty>::__campaign(#path, #body_name));
+        let campaign = quote_spanned!(shown_at(name.span())=> <#ty>::__campaign(#path, #body_name));
         let test = |name: Ident, shard: TokenStream| {
             quote! {
                 #on_test
