@@ -1,5 +1,6 @@
 # The optional features, whose dependencies a plain `cargo test` does not build.
-cargo test -p chartcheck-tests --features tokio --test misbehave
+features=chartcheck-tests/tokio,chartcheck-tests/shuttle,chartcheck-tests/dashmap
+cargo test -p chartcheck-tests --features "$features" --test misbehave -- with_tokio with_shuttle dashmap
 cargo test -p chartcheck-manual --features tokio --doc async
-cargo clippy -p chartcheck -p chartcheck-tests --all-targets --features chartcheck-tests/tokio -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc -p chartcheck --features tokio --no-deps
+cargo clippy -p chartcheck -p chartcheck-tests --all-targets --features "$features" -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc -p chartcheck --features tokio,shuttle --no-deps

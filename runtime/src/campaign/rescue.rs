@@ -14,6 +14,9 @@ use crate::shrink::Shrunk;
 use crate::store::Saved;
 use crate::survive::{Errand, FromChild, Launch, Loss, Order, Reach, Remains, say, serve, shout};
 
+/// The timeout to suggest for shrinking a hang, since each candidate that hangs waits it out.
+const HASTE: Duration = Duration::from_secs(2);
+
 /// What a campaign does instead of its job.
 pub(super) enum Detour {
     /// A child is on its way to a later campaign, and this one is known to have passed or failed.
@@ -133,7 +136,13 @@ impl Scene<'_> {
                 let text = account.to_string();
                 let text =
                     text.strip_prefix(&format!("{}: ", account.report.name)).unwrap_or(&text);
-                let shrink = format!("\nshrink  {shrink}\nrerun   ");
+                let haste = match loss {
+                    Loss::Hung(timeout) if *timeout > HASTE => {
+                        format!("CHARTCHECK_STEP_TIMEOUT={HASTE:?} ")
+                    }
+                    _ => String::new(),
+                };
+                let shrink = format!("\nshrink  {haste}{shrink}\nrerun   ");
                 say(&FromChild::Report { text: text.replacen("\nrerun   ", &shrink, 1), saved });
             }
             std::process::exit(0);
@@ -142,7 +151,8 @@ impl Scene<'_> {
 }
 
 fn lost(play: &Play, loss: &Loss, searches: bool) -> (Shrunk, Origin) {
-    let fault = Fault { at_end: play.over, ..loss.fault() };
+    // A concurrent body takes all its steps before it makes a call.
+    let fault = Fault { at_end: play.over && !play.pulse.planned, ..loss.fault() };
     let origin = if searches { Origin::Search { runs: play.ledger.runs } } else { Origin::Written };
     (Shrunk::untouched(play.script.clone(), fault), origin)
 }

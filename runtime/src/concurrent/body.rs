@@ -106,8 +106,9 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
         wanted: u64,
     ) -> Result<(), Fault> {
         let (controlled, started, mut counted) = (self.driver.controls_order(), Instant::now(), 0);
+        let mut met = false;
         for made in 0..wanted.saturating_mul(SLACK) {
-            run.play.borrow().stir();
+            run.play.borrow_mut().stir();
             let attempt = Arc::new(Attempt::new(calls, mix(key, made)));
             let driven = catch(|| self.driver.drive(start, &attempt));
             let records = attempt.records();
@@ -117,9 +118,7 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
             }
             judge::judge(start, calls, &records)?;
             let overlapped = judge::overlaps(&records);
-            if overlapped {
-                run.label("calls overlapped");
-            }
+            met |= overlapped;
             counted += u64::from(overlapped || controlled || wanted == 1);
             let late =
                 !controlled && made >= self.shape.attempts && started.elapsed() >= RETRY_TIME;
@@ -127,6 +126,7 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
                 break;
             }
         }
+        run.label(if met { "calls overlapped" } else { "no calls overlapped" });
         Ok(())
     }
 }

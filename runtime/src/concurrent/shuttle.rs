@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Once};
 
-use shuttle::scheduler::RandomScheduler;
+use shuttle::scheduler::{Schedule, Scheduler, Task, TaskId};
 use shuttle::{Config, FailurePersistence, Runner};
 
 use super::Driver;
 use super::attempt::Attempt;
+use crate::generate::Rng;
 use crate::machine::Chart;
 
 /// Shuttle's own default is too small for unoptimised code.
@@ -14,10 +15,32 @@ const STACK: usize = 1 << 20;
 
 pub(crate) struct Shuttle<M, A>(Arc<(M, A)>);
 
+/// Shuttle's own random scheduler prints a seed at each failure, and may mean something else by it in
+/// another release.
+struct Seeded {
+    rng: Rng,
+    /// Taken by the one execution.
+    seed: Option<u64>,
+}
+
+impl Scheduler for Seeded {
+    fn new_execution(&mut self) -> Option<Schedule> {
+        self.seed.take().map(Schedule::new)
+    }
+
+    fn next_task(&mut self, ready: &[&Task], _: Option<TaskId>, _: bool) -> Option<TaskId> {
+        Some(ready[self.rng.below(ready.len())].id())
+    }
+
+    fn next_u64(&mut self) -> u64 {
+        self.rng.next()
+    }
+}
+
 fn execute(seed: u64, test: impl Fn() + Send + Sync + 'static) {
     let mut config = Config::new();
     (config.stack_size, config.failure_persistence) = (STACK, FailurePersistence::None);
-    Runner::new(RandomScheduler::new_from_seed(seed, 1), config).run(test);
+    Runner::new(Seeded { rng: Rng::new(seed), seed: Some(seed) }, config).run(test);
 }
 
 impl<M, A> Shuttle<M, A> {

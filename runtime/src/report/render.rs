@@ -44,10 +44,11 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
         _ = writeln!(out, "{}{text}", paint.of(Ink::Dim, &format!("{label:<8}")))
     };
     if let Some((failed, replays)) = found.flaky {
+        let but = if failed == replays { ", but an earlier one did not" } else { "" };
         line(
             "flaky",
             &format!(
-                "{failed} of {replays} replays failed, so this is the run as it was found, not a minimal one"
+                "{failed} of {replays} replays failed{but}, so this is the run as it was found, not a minimal one"
             ),
         );
     }

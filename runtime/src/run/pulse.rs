@@ -26,6 +26,8 @@ pub(crate) enum Beat {
     Draw,
     Feed,
     Over,
+    /// Only a sign of life, which leaves the moment as it is.
+    Stir,
 }
 
 #[derive(Default)]
@@ -70,12 +72,16 @@ impl Play {
         pulse.moment = (pulse.moment | TRAIL) + 1 + (((pulse.moment & TRAIL) * 31 + salt) & TRAIL);
         pulse.vitals.moment.store(pulse.moment, Relaxed);
         if let Some(_) = pulse.tap {
-            let mut tap = pulse.tap.take();
-            tap.iter_mut().for_each(|tap| tap(self, beat));
-            self.pulse.tap = tap;
+            self.tell(beat);
         } else if pulse.noting {
             self.note(beat);
         }
+    }
+
+    fn tell(&mut self, beat: Beat) {
+        let mut tap = self.pulse.tap.take();
+        tap.iter_mut().for_each(|tap| tap(self, beat));
+        self.pulse.tap = tap;
     }
 
     fn note(&self, beat: Beat) {
@@ -97,8 +103,9 @@ impl Play {
         _ = value.map(|value| write!(diary[step], "\n     {label:<10}{value:?}"));
     }
 
-    /// Tells the watchdog that a long step is getting on.
-    pub fn stir(&self) {
+    /// Tells the watchdog, or the parent process, that a long step is getting on.
+    pub fn stir(&mut self) {
         self.pulse.vitals.stirs.fetch_add(1, Relaxed);
+        self.tell(Beat::Stir);
     }
 }

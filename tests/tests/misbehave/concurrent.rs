@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
 use chartcheck::prelude::*;
-use chartcheck::{Failure, Lane};
+use chartcheck::record::Record;
+use chartcheck::{Attachment, Failure, Lane};
 use chartcheck_tests::assert_says;
 
 use crate::asynchronous::yield_now;
@@ -57,7 +58,7 @@ fn a_lost_update_on_threads_shrinks_to_two_calls_and_a_read() {
 
 /// The window is a few instructions wide, so both threads need a core at the same moment.
 #[test]
-#[ignore = "needs two cores"]
+#[ignore = "needs two idle cores"]
 fn a_race_with_no_pause_in_it_is_found() {
     for seed in 0..10 {
         let campaign = Campaign::<Counter>::new().seed(seed).save_failures(false);
@@ -69,8 +70,9 @@ fn a_race_with_no_pause_in_it_is_found() {
             CounterEvent::Get => CounterReply::Get(count.load(SeqCst)),
         });
         let failure = failure.unwrap_err();
-        println!("{} runs, {} steps", failure.report().runs(), failure.events().len());
-        assert!(failure.timeline().is_some());
+        let (runs, calls) = (failure.report().runs(), failure.events().len());
+        println!("seed {seed}: found in run {runs}, and shrunk to {calls} calls");
+        assert!(failure.timeline().is_some_and(|timeline| timeline.unexplained.is_some()));
     }
 }
 
@@ -126,7 +128,7 @@ fn dashmap_passes() {
     println!("{}", report.unwrap());
 }
 
-async fn lossy_task(count: &Cell<u32>, event: CounterEvent) -> CounterReply {
+pub async fn lossy_task(count: &Cell<u32>, event: CounterEvent) -> CounterReply {
     let seen = count.get();
     let CounterEvent::Add(n) = event else { return CounterReply::Get(seen) };
     yield_now().await;
@@ -170,6 +172,39 @@ fn written_branches_are_drawn_as_a_timeline() {
             "the chart could have replied 7",
         ],
     );
+}
+
+#[test]
+fn the_timeline_reaches_the_record() {
+    let folder = tempfile::tempdir().unwrap();
+    let campaign = campaign::<Counter>(1).retries(30).records_dir(folder.path());
+    campaign.check_concurrent_async(async |_| Cell::new(0), lossy_task).unwrap_err();
+    let file = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    let failure = Record::parse(&std::fs::read_to_string(file).unwrap()).unwrap().failure.unwrap();
+    let [Attachment::Timeline { bars, .. }] = &failure.attachments[..] else {
+        panic!("{failure:?}")
+    };
+    let adds: Vec<_> = bars.iter().filter(|bar| !bar.marked).collect();
+    assert!(bars.len() == 3 && bars.iter().any(|bar| bar.marked && bar.label == "Get -> 1"));
+    assert!(
+        adds[0].lane != adds[1].lane
+            && Some(adds[0].start.max(adds[1].start)) < adds[0].end.min(adds[1].end)
+    );
+}
+
+#[test]
+fn the_prefix_is_called_first_and_a_pass_says_whether_calls_overlapped() {
+    for seed in 0..10 {
+        let prefixed = campaign::<Counter>(seed).runs(10).prefix([CounterEvent::Add(9)]);
+        let report = prefixed.check_concurrent_async(
+            async |_| AtomicU32::new(0),
+            async |count, event| {
+                assert!(count.load(SeqCst) > 0 || matches!(event, CounterEvent::Add(9)));
+                atomic(count, event)
+            },
+        );
+        assert_says(&report.unwrap(), &["no calls overlapped: 10 runs"]);
+    }
 }
 
 #[test]

@@ -87,6 +87,12 @@ fn a_hang_that_no_other_process_can_come_to_still_shows_its_steps() {
 }
 
 #[test]
+fn the_printed_command_shrinks_a_hang_without_waiting_as_long() {
+    let output = Victim::new("hangs").run(&[(TIMEOUT.0, "2100ms")]).failed();
+    assert_says(&output.stderr, &["shrink  CHARTCHECK_STEP_TIMEOUT=2s CHARTCHECK_ISOLATE=1"]);
+}
+
+#[test]
 fn a_step_that_ends_too_late_still_fails() {
     let late = Victim::new("dawdles").run(&[TIMEOUT]).failed();
     assert_says(&late.stderr, &["the system hung after"]);
@@ -182,6 +188,24 @@ fn isolation_changes_neither_a_pass_nor_a_failure() {
             text.lines().filter(|line| !line.starts_with("test ")).collect::<Vec<_>>().join("\n")
         };
         assert_eq!(said(ISOLATE), said((ISOLATE.0, "0")));
+    }
+}
+
+#[test]
+fn isolation_shrinks_a_race_and_a_deadlock() {
+    let race = Victim::new("loses_updates").run(&[ISOLATE]).failed();
+    assert_says(
+        &race.stdout,
+        &["after 3 steps (shrunk from", "Get -> 1   ← no order explains this"],
+    );
+    let deadlock = Victim::new("deadlocks").run(&[ISOLATE, TIMEOUT]).failed();
+    assert_says(&deadlock.stdout, &["the system hung after 2 steps", "Branch(1)", "Branch(2)"]);
+}
+
+#[test]
+fn each_attempt_at_a_concurrent_run_has_the_whole_timeout() {
+    for variables in [&[TIMEOUT][..], &[TIMEOUT, ISOLATE]] {
+        Victim::new("is_slow_only_in_sum").run(variables).passed();
     }
 }
 

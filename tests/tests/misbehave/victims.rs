@@ -143,10 +143,30 @@ fn hangs_on_a_thread_of_its_own() {
 
 #[test]
 #[ignore = "run in a child process"]
+fn loses_updates() {
+    victim::<Counter>(|campaign| {
+        campaign
+            .retries(30)
+            .check_concurrent_async(async |_| 0.into(), crate::concurrent::lossy_task)
+    });
+}
+
+#[test]
+#[ignore = "run in a child process"]
+fn is_slow_only_in_sum() {
+    victim::<Counter>(|campaign| {
+        let written = campaign.by_hand([], [[CounterEvent::Get], [CounterEvent::Get]], []);
+        let make = async |_: &Counter| std::thread::sleep(Duration::from_millis(20));
+        written.retries(30).check_concurrent_async(make, async |(), _| CounterReply::Get(0))
+    });
+}
+
+#[test]
+#[ignore = "run in a child process"]
 fn deadlocks() {
     victim::<Counter>(|campaign| {
         let locks = |_: &Counter| [std::sync::Mutex::new(0), std::sync::Mutex::new(0)];
-        campaign.check_concurrent(locks, |[a, b], event| {
+        campaign.retries(10).check_concurrent(locks, |[a, b], event| {
             let (first, second) = if matches!(event, CounterEvent::Get) { (a, b) } else { (b, a) };
             let mut first = first.lock().unwrap();
             std::thread::sleep(Duration::from_micros(200));
