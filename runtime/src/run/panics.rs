@@ -22,14 +22,27 @@ thread_local! {
     static HEARD: RefCell<Option<Heard>> = const { RefCell::new(None) };
     /// The panic before that, which was unwinding if a destructor made the last.
     static EARLIER: RefCell<Option<Heard>> = const { RefCell::new(None) };
-    static ON_ABORT: Cell<Option<LastWords>> = const { Cell::new(None) };
+    static ON_ABORT: Will = const { Will(Cell::new(None)) };
 }
 
 /// Is told why the process is about to abort.
 type LastWords = Box<dyn Fn(String)>;
 
+/// `process::exit` drops the calling thread's locals, on Linux and macOS. That is the only chance to keep a
+/// system that exits with 0 from passing every test in the process.
+struct Will(Cell<Option<LastWords>>);
+
+impl Drop for Will {
+    fn drop(&mut self) {
+        if let Some(last_words) = self.0.take() {
+            last_words("it called `process::exit`".to_owned());
+            std::process::abort();
+        }
+    }
+}
+
 pub(crate) fn on_abort(last_words: Option<LastWords>) {
-    ON_ABORT.set(last_words);
+    ON_ABORT.with(|will| will.0.set(last_words));
 }
 
 /// No report will follow, so says what has been kept quiet.
@@ -38,7 +51,7 @@ fn before_abort(why: &str) {
         format!("panicked at {}:\n{}\n\n", heard.location.unwrap_or_default(), heard.message)
     });
     let how = format!("{}{why}, which aborts the process", panics.collect::<String>());
-    match ON_ABORT.take() {
+    match ON_ABORT.with(|will| will.0.take()) {
         Some(last_words) => last_words(how),
         None => eprintln!("{how}"),
     }

@@ -119,7 +119,7 @@ fn after_a_crash_the_next_run_shows_its_steps_until_it_is_mended() {
         ("aborts", "SIGABRT", Some((STEERED, "1"))),
         ("overflows", "has overflowed its stack", None),
         ("is_killed", "SIGKILL", None),
-        ("exits", "exit status: 0", None),
+        ("exits_elsewhere", "exit status: 0", None),
     ];
     for (name, cause, steered) in deaths {
         let victim = Victim::new(name);
@@ -135,6 +135,17 @@ fn after_a_crash_the_next_run_shows_its_steps_until_it_is_mended() {
             victim.assert_is_true(&next.stdout);
         }
         assert_eq!(run((MENDED, "1")).passed().stderr, "");
+    }
+}
+
+#[test]
+#[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
+fn a_system_that_exits_with_zero_does_not_pass() {
+    for variables in [&[][..], &[(STEERED, "1")]] {
+        let victim = Victim::new("exits");
+        let output = victim.run(variables).failed();
+        assert_says(&output.stderr, &["the system crashed after", "it called `process::exit`"]);
+        victim.assert_is_true(&output.stderr);
     }
 }
 

@@ -99,6 +99,7 @@ victims! {
     overflows: overflow,
     is_killed: kill,
     exits: || std::process::exit(0),
+    exits_elsewhere: || std::thread::spawn(|| std::process::exit(0)).join().unwrap(),
     panics: || panic!("an ordinary failure"),
     panics_twice: panic_twice,
     joins: join,
