@@ -118,11 +118,11 @@ testing! {
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{Failure, Report, Stop};
-    pub use run::{Attachment, Bar, Run, attach};
+    pub use run::{Attachment, Bar, Run, abandon, attach, fail};
     pub use run::{Call, Lane, Timeline};
     pub use search::{Choices, EventSource, Search};
     pub use store::{FailureStore, Fixture, Saved, Suite};
-    pub use tasks::{Clock, RunFuture, Scheduler, Task};
+    pub use tasks::{Clock, Cue, RunFuture, Scheduler, Task, Witness};
 
     /// A value from its JSON. A failure's Rust uses this for a payload that it cannot spell.
     ///

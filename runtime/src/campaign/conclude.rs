@@ -6,8 +6,10 @@ use super::conduct::Conductor;
 use super::identity::{package_root, quoted};
 use crate::generate::canonical;
 use crate::report::{Account, Counterexample, Kept, Report, Stop, Trace, as_rust};
+use crate::run::{Attachment, Blame, Fault, Replay};
 use crate::shrink::Shrunk;
 use crate::store::Fixture;
+use crate::tasks::for_the_witness;
 
 pub(super) type Failed = Box<(Account, Trace)>;
 
@@ -44,7 +46,12 @@ impl Conductor<'_> {
     }
 
     pub fn conclude(&mut self, shrunk: Shrunk, origin: Origin) -> Failed {
-        let Shrunk { script, fault, from, steps_spent, cut_short, flaky, others } = shrunk;
+        let Shrunk { script, mut fault, from, steps_spent, cut_short, flaky, others } = shrunk;
+        let is_lost = [Fault::HUNG, Fault::CRASHED].contains(&&*fault.oracle);
+        let last = || Replay::new(script.clone(), self.options.steering.refusals);
+        let witnessed = (fault.blame == Blame::System && !is_lost)
+            .then(|| for_the_witness(|| self.runner.replay(last(), false).fault))
+            .flatten();
         let trace = Trace::new(self.runner.kit(), &script);
         let (kit, _) = self.runner.books();
         let fixture = trace.fixture(kit, &script);
@@ -59,6 +66,14 @@ impl Conductor<'_> {
             fixture.history = history.collect::<String>().lines().map(String::from).collect();
             fixture
         });
+        if let Some(again) = witnessed {
+            if let Some(again) = again.filter(|again| again.same(&fault)) {
+                fault.attachments = again.attachments;
+            }
+            let text =
+                fixture.as_ref().map(|fixture| Attachment::text("fixture", fixture.to_json()));
+            fault.attachments.extend(text);
+        }
         // A concurrent test has no body that could be given a sequence.
         let rust = rust.filter(|_| !self.options.care.rehearses);
         let (kept, variables) = match origin {

@@ -26,7 +26,7 @@ pub(crate) enum Keeping {
 }
 
 /// The target folder that this program was built in, if it is still there.
-fn target_folder() -> Option<PathBuf> {
+pub fn target_folder() -> Option<PathBuf> {
     let exe = std::env::current_exe().ok()?;
     let profile = exe.ancestors().skip(1).take(2).find(|folder| folder.join("deps").is_dir())?;
     let folder = profile.parent()?;

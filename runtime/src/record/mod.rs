@@ -9,7 +9,7 @@ mod shards;
 
 pub use crate::coverage::{Outline, OutlineState, OutlineTransition, Shape};
 pub use failure::{Cause, RecordedFailure, TraceStep};
-pub use folder::FOLDER;
+pub use folder::{FOLDER, target_folder};
 pub use format::{Budget, Demand, Record, Shard};
 pub use shards::judge_shards;
 

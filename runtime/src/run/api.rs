@@ -60,6 +60,10 @@ impl<C: Chart> Run<C> {
     // Not an `Iterator`: a `for` loop would borrow the run that the body needs to read.
     #[allow(clippy::should_implement_trait)]
     pub fn next(&mut self) -> Option<C::Event> {
+        let attentive = self.host.attentive.get();
+        if attentive {
+            self.end_step();
+        }
         let play = self.play.get_mut();
         let Some(sent) = play.next(&mut self.live) else { return None };
         if self.looked_back.replace(false) {
@@ -78,7 +82,7 @@ impl<C: Chart> Run<C> {
             None => None,
         };
         let event = cast::<C::Event>(sent.event()).clone();
-        if self.host.attentive.get() {
+        if attentive {
             self.attend(&event);
         }
         Some(event)

@@ -5,6 +5,7 @@ mod attachment;
 mod bystanders;
 mod coverage;
 mod fault;
+mod leave;
 mod ledger;
 pub mod oracle;
 mod panics;
@@ -16,6 +17,7 @@ mod timeline;
 
 pub use api::Run;
 pub use attachment::{Attachment, Bar, attach};
+pub use leave::{abandon, fail};
 pub use timeline::{Call, Lane, Timeline};
 
 pub(crate) use crate::coverage::Coverage;

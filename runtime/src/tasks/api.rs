@@ -112,8 +112,12 @@ impl<C: Chart> Run<C> {
         if let Some(clock) = &*self.host.clock.borrow() {
             clock.set(self.model().now());
         }
-        if C::TABLE.advance == Some(C::signal(event)) {
-            self.host.executor.advance(C::elapsed(event));
+        let advance = (C::TABLE.advance == Some(C::signal(event))).then(|| C::elapsed(event));
+        if let Some(by) = advance {
+            self.host.executor.advance(by);
+        }
+        if self.host.witnessed.get() {
+            self.begin_step(event, advance);
         }
     }
 }

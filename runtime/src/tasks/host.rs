@@ -4,10 +4,10 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::Poll;
 
-use super::{Clock, Executor, Minimal, RunFuture, Scheduler};
+use super::{Clock, Executor, Minimal, RunFuture, Scheduler, Witness};
 use crate::run::{Fault, catch};
 
 thread_local! {
@@ -21,6 +21,11 @@ pub(crate) struct Host {
     pub(super) deferred: RefCell<Vec<RunFuture<'static>>>,
     pub(super) clock: RefCell<Option<Clock>>,
     pub(super) scheduler: RefCell<Option<Scheduler>>,
+    pub(super) witnesses: RefCell<Vec<Weak<dyn Witness>>>,
+    /// Whether any run so far has had a witness.
+    pub(super) witnessed: Cell<bool>,
+    /// See [`Run::is_final`](crate::Run::is_final).
+    pub(super) is_final: Cell<bool>,
     /// Whether anything here must be told of each step.
     pub attentive: Cell<bool>,
     pub(super) in_run: Cell<bool>,
@@ -51,6 +56,9 @@ impl Host {
             deferred: RefCell::default(),
             clock: RefCell::default(),
             scheduler: RefCell::default(),
+            witnesses: RefCell::default(),
+            witnessed: Cell::new(false),
+            is_final: Cell::new(false),
             attentive: Cell::new(false),
             in_run: Cell::new(false),
             drawing: Cell::new(false),
@@ -94,6 +102,7 @@ impl Host {
         let torn_down = if deferred { catch(|| block_on(async {})) } else { Ok(()) };
         if self.attentive.get() {
             self.clock.take();
+            self.witnesses.take();
             if let Some(scheduler) = self.scheduler.take() {
                 scheduler.cancel();
             }

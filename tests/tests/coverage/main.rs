@@ -7,3 +7,4 @@ mod logs;
 mod records;
 mod shards;
 mod suites;
+mod witness;
