@@ -70,7 +70,8 @@ fn outcome(verdict: Verdict) -> Outcome {
 
 fn print(outcome: Outcome) -> ! {
     println!("\n{}", serde_json::to_string(&outcome).expect("an outcome is plain data"));
-    std::process::exit(0)
+    // On the test's own thread, chartcheck would take this for a crash of the system.
+    std::thread::spawn(|| std::process::exit(0)).join().expect("the process has ended")
 }
 
 /// The job's system, for one run. Every tool reaches it through this.
