@@ -68,10 +68,18 @@ fn main() {
     let failure =
         campaign.name("rangemap_0_1_8").check(rangemap_0_1_8_body).expect_err("0.1.8 has a bug");
     println!("{failure}");
-    assert!(failure.events().len() <= 3);
 }
 
 #[test]
 fn the_example_runs() {
     main();
+}
+
+#[test]
+fn the_failure_shrinks_to_three_steps() {
+    for seed in 0..40 {
+        let campaign = Campaign::new().seed(seed).save_failures(false);
+        let failure = campaign.check(rangemap_0_1_8_body).unwrap_err();
+        assert!(failure.events().len() <= 3, "{failure}");
+    }
 }

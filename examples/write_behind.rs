@@ -66,10 +66,18 @@ fn main() {
 
     let failure = campaign.check(|run| play(run, true)).expect_err("a read is stale");
     println!("{failure}");
-    assert_eq!(failure.events().len(), 3);
 }
 
 #[test]
 fn the_example_runs() {
     main();
+}
+
+#[test]
+fn the_failure_shrinks_to_three_steps() {
+    for seed in 0..40 {
+        let campaign = Campaign::new().seed(seed).save_failures(false);
+        let failure = campaign.check(|run| play(run, true)).unwrap_err();
+        assert!(failure.events().len() <= 3, "{failure}");
+    }
 }

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::{Progress, Source};
-use crate::generate::{Choice, How, Kit, Model, Move, Rejection, Repair, Value, mix};
+use crate::generate::{
+    Choice, How, Kit, Model, Move, Rejection, Repair, Value, canonical, mix, mix_text,
+};
 use crate::machine::Mark;
 
 /// All the choices of one run.
@@ -51,7 +53,11 @@ impl Extra {
 
     fn key(extra: &Option<Rc<Self>>, key: u64) -> u64 {
         let Some(extra) = extra else { return key };
-        extra.drawn.iter().fold(key, |key, drawn| mix(key, drawn.choice.key()))
+        extra.drawn.iter().fold(key, |key, drawn| match &drawn.choice {
+            // The body's list is not known until it is played, so a place alone does not say what is picked.
+            Choice::Pick { value: Some(value), .. } => mix(key, mix_text(&canonical(value))),
+            choice => mix(key, choice.key()),
+        })
     }
 }
 

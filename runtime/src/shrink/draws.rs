@@ -1,7 +1,8 @@
 //! Passes for steps that draw many values, as they do for the scheduler.
 
 use super::Gate;
-use crate::generate::Repair;
+use super::values::{Slot, changed, slots};
+use crate::generate::{Choice, Repair};
 
 /// Takes out a step together with one draw of a later step, which may be there only because of it.
 pub(super) fn with_a_step(gate: &mut Gate<'_, '_>) -> bool {
@@ -23,6 +24,36 @@ pub(super) fn with_a_step(gate: &mut Gate<'_, '_>) -> bool {
         }
     }
     false
+}
+
+/// Takes out a step, and lets the later draws keep their places in their lists and not their values. What
+/// the body numbers, such as tasks, is numbered otherwise without the step.
+pub(super) fn by_place(gate: &mut Gate<'_, '_>) -> bool {
+    let slots = slots(gate);
+    gate.free().any(|gone| {
+        let later = slots.iter().map(|&(slot, _)| slot);
+        let later: Vec<_> = later
+            .filter(|slot| matches!(slot, Slot::Drawn { step, .. } if *step > gone + 1))
+            .collect();
+        let mut candidate = changed(&gate.best, &later, |choice| match *choice {
+            Choice::Pick { index, .. } => Some(Choice::nth(index)),
+            _ => None,
+        });
+        candidate.turns.remove(gone);
+        !later.is_empty() && gate.try_script(&candidate, Repair::Reject)
+    })
+}
+
+/// Takes out an event and leaves every draw where it is, so that the later events meet them a step sooner.
+pub(super) fn left_behind(gate: &mut Gate<'_, '_>) -> bool {
+    gate.free().rev().any(|gone| {
+        let mut candidate = gate.best.clone();
+        let drew = candidate.turns.remove(gone).extra.is_some_and(|extra| !extra.drawn.is_empty());
+        for (turn, before) in candidate.turns.iter_mut().zip(&gate.best.turns).skip(gone) {
+            turn.extra.clone_from(&before.extra);
+        }
+        drew && gate.try_script(&candidate, Repair::Reject)
+    })
 }
 
 /// Takes out the last step and leaves its draws to the one before, since teardown may have made them.

@@ -3,7 +3,7 @@
 use super::{Gate, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 14] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 17] = [
     explore::sooner,
     merge::sums,
     merge::differences,
@@ -16,8 +16,11 @@ const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 14] = [
     rewrite::shortcut,
     merge::collections,
     rewrite::postpone,
+    rewrite::retarget,
     draws::past_the_end,
+    draws::left_behind,
     draws::with_a_step,
+    draws::by_place,
 ];
 
 /// Cheap passes repeat until they stall, and a costly one runs only then. Values come last, since

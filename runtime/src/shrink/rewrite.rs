@@ -6,8 +6,8 @@
 use super::Gate;
 use super::rehearsal::{Look, Rehearsal, Survey, Trial};
 use super::steps::without;
-use super::values::{moved, position, slots};
-use crate::generate::{MoveData, Repair, Sketch};
+use super::values::{Slot, kins, moved, position, slots};
+use crate::generate::{Choice, MoveData, Repair, Sketch};
 use crate::run::{Script, Turn};
 
 /// How far apart two steps may be and still be tried together.
@@ -137,16 +137,16 @@ pub(super) fn pairs(gate: &mut Gate<'_, '_>) -> bool {
 }
 
 /// Takes out a step that the failing step needs, and makes up for it with another number or another
-/// last step.
+/// last step. An input may size something that only the system has, so one is tried with any step.
 pub(super) fn compensate(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
     let (harmless, numbers) = (harmless(gate, &survey), slots(gate));
-    gate.free().rev().filter(|&gone| !harmless[gone]).any(|gone| {
+    gate.free().rev().any(|gone| {
         let shorter = gate.best.with_turns(without(gate, |at| at == gone));
-        other_ending(gate, &survey, shorter)
+        !harmless[gone] && other_ending(gate, &survey, shorter)
             || numbers.iter().any(|&(slot, _)| {
                 let (near, choice) = (
-                    slot.turn().is_none_or(|turn| turn.abs_diff(gone) < REACH),
+                    slot.turn().is_none_or(|turn| !harmless[gone] && turn.abs_diff(gone) < REACH),
                     slot.get(&survey.script),
                 );
                 let Some((choice, (value, origin))) =
@@ -162,6 +162,29 @@ pub(super) fn compensate(gate: &mut Gate<'_, '_>) -> bool {
                     && try_if(gate, &candidate, |r| r.look() == survey.look)
             })
     })
+}
+
+/// Takes out a step that names what the failing step names, and aims that at something else in the script.
+/// The step may have served only to put its subject where another already is.
+pub(super) fn retarget(gate: &mut Gate<'_, '_>) -> bool {
+    let (survey, last) = (gate.survey(), gate.len().checked_sub(1));
+    let key = |slot: Slot| slot.get(&survey.script).map(Choice::key);
+    gate.len() < REACH
+        && kins(gate).iter().any(|kin| {
+            let Some(&aim) = kin.iter().find(|slot| slot.turn() == last) else { return false };
+            let (alike, others): (Vec<_>, Vec<_>) =
+                kin.iter().copied().partition(|&slot| key(slot) == key(aim));
+            let gone =
+                alike.iter().rev().find_map(|slot| slot.turn().filter(|&at| Some(at) != last));
+            gone.is_some_and(|gone| {
+                others.iter().filter_map(|other| other.get(&survey.script)).any(|other| {
+                    let mut candidate = gate.best.clone();
+                    aim.set(&mut candidate, other.clone());
+                    candidate.turns.remove(gone);
+                    try_if(gate, &candidate, |r| r.look() == survey.look)
+                })
+            })
+        })
 }
 
 /// Replaces the last step with one of another case that has the same kind of output.
