@@ -37,7 +37,11 @@ const TAKEN: [&str; 12] = [
 
 fn type_name(stem: &str) -> String {
     let words = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
-    let capital = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
+    let capital = |word: &str| {
+        let shouts = !word.contains(char::is_lowercase);
+        let rest = if shouts { word[1..].to_ascii_lowercase() } else { word[1..].to_owned() };
+        word[..1].to_ascii_uppercase() + &rest
+    };
     let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let name: String = words.map(capital).collect();
     if name.is_empty() || TAKEN.contains(&&*name) { name + "Model" } else { name }

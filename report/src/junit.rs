@@ -6,7 +6,7 @@ use chartcheck::Class;
 
 use crate::Summary;
 use crate::escape::{xml, xml_lines};
-use crate::words::test_name;
+use crate::words::{is_principal, test_name};
 
 enum Outcome {
     Passed,
@@ -58,8 +58,7 @@ impl Summary {
         let mut suites = Vec::new();
         for chart in &self.charts {
             let (name, mut cases) = (&*chart.outline().name, Vec::new());
-            let dimensions = (chart.coverage.dimensions())
-                .filter(|(title, _)| matches!(*title, "states" | "transitions" | "requirements"));
+            let dimensions = (chart.coverage.dimensions()).filter(|(title, _)| is_principal(title));
             for (title, dimension) in dimensions {
                 cases.extend(dimension.items().iter().map(|item| {
                     let outcome = match item.class {

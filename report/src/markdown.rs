@@ -2,10 +2,8 @@
 
 use std::fmt::Write;
 
-use chartcheck::Class;
-
 use crate::escape::{fenced, markdown};
-use crate::words::{TEST_COLUMNS, fraction, percent, test_name, test_row};
+use crate::words::{GAPS, TEST_COLUMNS, fraction, percent, test_name, test_row};
 use crate::{ChartSummary, Summary};
 
 /// Nothing, if there are no rows.
@@ -35,22 +33,25 @@ impl Summary {
 fn chart_markdown(out: &mut String, chart: &ChartSummary) {
     let (name, caption) = (markdown(&chart.outline().name), markdown(&chart.caption()));
     _ = writeln!(out, "\n## {name}\n\nIn {caption}.");
-    let dimensions = || chart.coverage.dimensions();
-    let shares = dimensions().map(|(title, d)| [title.into(), fraction(d), percent(d)]);
+    let shares =
+        chart.coverage.dimensions().map(|(title, d)| [title.into(), fraction(d), percent(d)]);
     table(out, ["Dimension", "Covered", "Share"], shares);
 
-    let missed = dimensions().flat_map(|(title, dimension)| {
-        dimension.of_class(Class::Missed).map(move |item| {
+    for (heading, class) in GAPS {
+        let rows = chart.gaps(class).map(|(title, item)| {
             [item.name.clone(), title.into(), format!("{}:{}", item.file, item.line)]
-        })
-    });
-    table(out, ["Missed", "Dimension", "Where"], missed);
+        });
+        table(out, [heading, "Dimension", "Where"], rows);
+    }
 
     let requirements = chart.coverage.requirements().items().iter().map(|item| {
         let carriers: Vec<_> = item.carriers.iter().map(|carrier| &*carrier.name).collect();
         [item.name.clone(), item.class.to_string(), item.hits.to_string(), carriers.join("; ")]
     });
     table(out, ["Requirement", "Class", "Hits", "Carried by"], requirements);
+    let properties = (chart.properties().into_iter())
+        .map(|(text, met)| [text, if met { "met" } else { "not met" }.into()]);
+    table(out, ["Property", "Verdict"], properties);
     let labels = chart.labels().into_iter().map(|(label, runs)| [label.into(), runs.to_string()]);
     table(out, ["Label", "Runs"], labels);
     table(out, TEST_COLUMNS, chart.records.iter().map(test_row));

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use chartcheck::record::{Demand, Outline, Record, RecordedFailure, judge_shards};
-use chartcheck::{Coverage, Gate};
+use chartcheck::{Class, Coverage, Gate, Item};
 
 use crate::Rejected;
 use crate::sift::{Outdated, sift};
-use crate::words::count;
+use crate::words::{count, is_principal};
 
 /// The records of any number of tests, processes and machines, merged.
 ///
@@ -78,6 +78,13 @@ impl ChartSummary {
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = (&Record, &RecordedFailure)> {
         self.records.iter().filter_map(|record| Some((record, record.failure.as_ref()?)))
+    }
+
+    /// The items of a class that are worth listing, after the names of their dimensions.
+    pub(crate) fn gaps(&self, class: Class) -> impl Iterator<Item = (&'static str, &Item)> {
+        (self.coverage.dimensions())
+            .filter(move |(title, _)| class == Class::Missed || is_principal(title))
+            .flat_map(move |(title, all)| all.of_class(class).map(move |item| (title, item)))
     }
 
     /// Each property, and whether it held in every run or was met in some run.

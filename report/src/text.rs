@@ -5,7 +5,7 @@ use std::fmt::Write;
 use chartcheck::Class;
 
 use crate::escape::{line, lines};
-use crate::words::{fraction, percent, test_name};
+use crate::words::{fraction, is_principal, percent, test_name};
 use crate::{ChartSummary, Summary};
 
 const BOLD: u8 = 1;
@@ -40,11 +40,10 @@ fn chart_text(chart: &ChartSummary, paint: Paint) -> String {
         let share = format!("{:>6}", percent(dimension));
         let share = if dimension.ratio() < 1.0 { share } else { paint(GREEN, &share) };
         _ = writeln!(out, "  {title:<15}{:>9}  {share}", fraction(dimension));
-        let proved = matches!(title, "states" | "transitions" | "requirements");
         for item in dimension.items() {
             let ink = match item.class {
                 Class::Missed => RED,
-                Class::Unreachable if proved => DIM,
+                Class::Unreachable if is_principal(title) => DIM,
                 _ => continue,
             };
             _ = writeln!(
@@ -54,6 +53,9 @@ fn chart_text(chart: &ChartSummary, paint: Paint) -> String {
                 line(&item.to_string())
             );
         }
+    }
+    for (text, _) in chart.properties().iter().filter(|(_, met)| !met) {
+        _ = writeln!(out, "  {}  {}", paint(RED, "not met"), line(text));
     }
     for (label, runs) in chart.labels() {
         _ = writeln!(out, "  label  {}: {runs} of {} runs", line(label), chart.runs());

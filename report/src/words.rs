@@ -20,6 +20,15 @@ pub(crate) fn fraction(dimension: &Dimension) -> String {
     format!("{}/{}", dimension.covered(), dimension.total())
 }
 
+/// Whether a dimension's items are things that the author wrote, and not outcomes or combinations of them.
+pub(crate) fn is_principal(dimension: &str) -> bool {
+    matches!(dimension, "states" | "transitions" | "requirements")
+}
+
+/// The classes that have a table of their own, under their headings.
+pub(crate) const GAPS: [(&str, Class); 2] =
+    [("Missed", Class::Missed), ("Unreachable", Class::Unreachable)];
+
 /// Tells the classes apart without colour.
 pub(crate) fn sign(class: Class) -> char {
     match class {

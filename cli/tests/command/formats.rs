@@ -29,7 +29,7 @@ fn reports_say_what_was_missed_and_keep_names_as_text() {
     );
 
     let json: Value = serde_json::from_str(&report("json")).unwrap();
-    let [awkward, _, player] = &json["charts"].as_array().unwrap()[..] else { panic!() };
+    let [awkward, _, player, _] = &json["charts"].as_array().unwrap()[..] else { panic!() };
     assert_eq!(
         (&json["version"], &awkward["tests"][0]["name"]),
         (&1.into(), &gallery::NASTY.into())
@@ -61,6 +61,17 @@ fn reports_say_what_was_missed_and_keep_names_as_text() {
         &["class=\"state leaf missed\"", "data-took=", "class=\"timeline\"", "&lt;script&gt;"],
     );
     assert_eq!((html.matches("<script").count(), html.matches("<img").count()), (1, 1));
+}
+
+#[test]
+fn a_race_is_shown_as_its_timeline() {
+    let html = command(recorded().path(), "report --format html .").with(0).out;
+    let (_, race) = html.split_once("::races</h4>").unwrap();
+    assert_says(
+        &race,
+        &[">branch 1</b>", ">branch 2</b>", ">Add(1)</code>", "✗ Get -&gt; 1</code>"],
+    );
+    assert!(!race.contains("data-took"), "its calls were made in no one order");
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Charts and failures that between them use all that a report can show.
 
+use std::cell::Cell;
+use std::future::poll_fn;
 use std::path::Path;
+use std::task::Poll;
 
 use chartcheck::prelude::*;
 use chartcheck::{Attachment, Bar, attach};
@@ -43,6 +46,29 @@ statechart! {
 
 statechart! { pub Awkward from "awkward.json" }
 
+statechart! {
+    Tally {
+        context { count: u32 }
+        events { Add(u32 in 1..=9), Get -> u32 }
+
+        on Add(n) do { ctx.count += n; }
+        on Get do { ctx.count }
+    }
+}
+
+/// Lets another task in between its read and its write.
+async fn racy(count: &Cell<u32>, event: TallyEvent) -> TallyReply {
+    let (seen, mut waited) = (count.get(), false);
+    let pause = poll_fn(|context| {
+        context.waker().wake_by_ref();
+        if std::mem::replace(&mut waited, true) { Poll::Ready(()) } else { Poll::Pending }
+    });
+    pause.await;
+    let TallyEvent::Add(n) = event else { return TallyReply::Get(seen) };
+    count.set(seen + n);
+    TallyReply::None
+}
+
 pub const NASTY: &str =
     "</pre><script>alert(4)</script> ]]> a|b \"c\" ``` \u{1b}[31m \u{0} \u{ffff}";
 
@@ -54,6 +80,8 @@ pub fn record(folder: &Path) {
     let careless = campaign::<Cart>(folder, "careless").step_budget(50_000);
     careless.check(|run| play(run, Store::careless)).unwrap_err();
     campaign::<Player>(folder, "plays").check(agree).unwrap();
+    let racing = campaign::<Tally>(folder, "races");
+    racing.check_concurrent_async(async |_| Cell::new(0), racy).unwrap_err();
     let bar = |lane: &str, label: &str, start, end| Bar {
         lane: lane.into(),
         label: label.into(),

@@ -10,7 +10,7 @@ use crate::escape::dot;
 
 /// Each line against the left edge.
 fn label(lines: &[Line]) -> String {
-    lines.iter().map(|line| dot(&line.marked()) + "\\l").collect()
+    lines.iter().map(|line| format!(" {} \\l", dot(&line.marked()))).collect()
 }
 
 /// A colour and a kind of stroke.
@@ -34,18 +34,20 @@ impl Diagram<'_> {
         out + "}\n"
     }
 
-    /// An edge needs a node to end at, even when it stops at the border of a cluster.
-    fn anchor(&self, mut state: usize) -> String {
-        while self.has_children(state) {
-            state += 1;
-        }
-        format!("s{state}")
+    /// An edge needs a node to end at, even when it stops at the border of a cluster. It enters at the
+    /// first and leaves from the last, so that it and its label stay outside.
+    fn anchor(&self, state: usize, leaves: bool) -> String {
+        let states = &self.outline.states;
+        let mut nodes = (state..states[state].end).filter(|&node| !self.has_children(node));
+        let shown = |node: &usize| !states[*node].shape.is_history();
+        let node = if leaves { nodes.rfind(shown) } else { nodes.find(shown) };
+        format!("s{}", node.unwrap_or(states[state].end - 1))
     }
 
     fn dot_state(&self, out: &mut String, state: usize, depth: usize) {
         let (node, indent) = (&self.nodes[state], "    ".repeat(depth));
         let (colour, stroke) = pen(node.title.class.map(|(class, _)| class));
-        let text = format!("{}\\l{}", dot(&self.heading(state)), label(&node.lines));
+        let text = format!(" {} \\l{}", dot(&self.heading(state)), label(&node.lines));
         let look = format!("label=\"{text}\", color=\"{colour}\", style=\"rounded,{stroke}\"");
         if !self.has_children(state) {
             let shape = match self.outline.states[state].shape {
@@ -73,7 +75,7 @@ impl Diagram<'_> {
                 if self.has_children(child) {
                     _ = write!(look, ", {key}=cluster_{child}");
                 }
-                self.anchor(child)
+                self.anchor(child, key == "ltail")
             };
             let from = match arrow.from {
                 Tail::Child(child) => end("ltail", child),

@@ -9,6 +9,8 @@ const CELL: f64 = 7.3;
 pub(super) const ROW: f64 = 16.0;
 /// A longer label is broken into rows.
 const WIDEST: usize = 40;
+/// How much longer a row may be, so that a word is not split or a few characters left alone.
+const SLACK: usize = 8;
 const GAP: f64 = 14.0;
 /// A state with more children and arrows than this is not worth following by eye, and takes dagre
 /// too long.
@@ -32,20 +34,24 @@ pub(super) fn width(text: &str) -> f64 {
     text.chars().map(cells).sum::<usize>() as f64 * CELL
 }
 
-/// Breaks at spaces where it can. Later rows are indented.
+/// Breaks at spaces where it can, and else at the dots of a long name. Later rows are indented.
 pub(super) fn wrap(text: &str) -> Vec<String> {
     let mut rows = vec![(String::new(), 0)];
-    for word in text.split_inclusive(' ') {
+    let mut left = text.chars().map(cells).sum::<usize>();
+    let words = text.split_inclusive(' ').flat_map(|word| {
+        word.split_inclusive(move |c| word.len() > WIDEST && matches!(c, '.' | ':' | '#' | '/'))
+    });
+    for word in words {
         let needed = word.trim_end().chars().map(cells).sum::<usize>();
         for (nth, c) in word.chars().enumerate() {
             let used = rows[rows.len() - 1].1;
             let crowded = nth == 0 && used > WIDEST / 4 && used + needed > WIDEST;
-            if crowded || c != ' ' && used >= WIDEST + 8 {
+            if (crowded || c != ' ' && used >= WIDEST + 2 * SLACK) && used + left > WIDEST + SLACK {
                 rows.push(("\u{a0}\u{a0}".into(), 2));
             }
             let (row, used) = rows.last_mut().expect("there is a row");
             row.push(c);
-            *used += cells(c);
+            (*used, left) = (*used + cells(c), left - cells(c));
         }
     }
     rows.into_iter().map(|(row, _)| row.trim_end().to_owned()).collect()

@@ -106,8 +106,10 @@ impl<'a> Diagram<'a> {
         let nodes = outline.states.iter().enumerate().map(|(index, state)| {
             let item = coverage.and_then(|coverage| coverage.state(index));
             let name = if index == 0 { &outline.name } else { &state.name };
-            let invokes = state.invokes.iter().map(|event| format!("invoke {event}"));
-            let lines = invokes.map(|text| Line::new(text, None, None)).collect();
+            let mut services: Vec<_> = state.invokes.iter().map(|event| service(event)).collect();
+            services.dedup();
+            let invoke = |name| Line::new(format!("invoke {name}"), None, None);
+            let lines = services.into_iter().map(invoke).collect();
             Node { title: Line::new(name.clone(), None, item.as_ref()), lines, arrows: Vec::new() }
         });
         let mut diagram = Self { outline, nodes: nodes.collect() };
@@ -193,6 +195,12 @@ impl<'a> Diagram<'a> {
         let title = &self.nodes[state].title;
         Line { text: format!("{}{kind}", title.text), ..title.clone() }.marked()
     }
+}
+
+/// The service that an event answers. An imported chart has two events for each.
+fn service(event: &str) -> &str {
+    let prefixes = ["xstate.done.actor.", "xstate.error.actor."];
+    prefixes.iter().find_map(|prefix| event.strip_prefix(prefix)).unwrap_or(event)
 }
 
 /// What stands for "whichever child is active".

@@ -8,7 +8,7 @@ use chartcheck::{Class, Dimension, Item};
 
 use crate::diagram::STYLE;
 use crate::escape::{xml, xml_lines};
-use crate::words::{TEST_COLUMNS, count, fraction, percent, sign, test_row};
+use crate::words::{GAPS, TEST_COLUMNS, count, fraction, percent, sign, test_row};
 use crate::{ChartSummary, Diagram, Summary};
 
 const PAGE_STYLE: &str = include_str!("page.css");
@@ -59,8 +59,8 @@ fn meter(dimension: &Dimension) -> String {
 /// A picture that shrinks to the page, unless it is asked not to.
 fn figure(picture: &str, caption: &str) -> String {
     format!(
-        "<figure><div class=\"canvas\">{picture}</div><figcaption>{caption} \
-         <label><input type=\"checkbox\"> Actual size</label></figcaption></figure>\n"
+        "<figure><figcaption>{caption} <label><input type=\"checkbox\"> Actual size</label></figcaption>\
+         <div class=\"canvas\">{picture}</div></figure>\n"
     )
 }
 
@@ -107,12 +107,11 @@ fn chart_html(chart: &ChartSummary) -> String {
     out += &figure(&Diagram::covered(coverage).picture(""), &legend.join(" "));
     out += &failure::failures(chart);
 
-    let missed = coverage.dimensions().flat_map(|(title, dimension)| {
-        dimension
-            .of_class(Class::Missed)
-            .map(move |item| [title.into(), code(&item.name), place(item)])
-    });
-    out += &section("Missed", table(["Dimension", "Name", "Where"], missed));
+    for (heading, class) in GAPS {
+        let rows =
+            chart.gaps(class).map(|(title, item)| [title.into(), code(&item.name), place(item)]);
+        out += &section(heading, table(["Dimension", "Name", "Where"], rows));
+    }
     out += &section("Coverage", coverage.dimensions().map(dimension_html).collect());
 
     let requirements = coverage.requirements().items().iter().map(|item| {

@@ -13,7 +13,17 @@ for (const trace of document.querySelectorAll(".trace")) {
     for (const part of trace.querySelectorAll("[data-t]")) {
       part.classList.toggle("now", numbers(part.dataset.t).some((t) => took.includes(t)));
     }
+    follow();
   };
+  // A chart at its actual size scrolls, so the step is kept in the middle of it.
+  const follow = () => {
+    const canvas = trace.querySelector(".canvas");
+    const at = canvas.querySelector(".leaf.now")?.getBoundingClientRect();
+    const view = canvas.getBoundingClientRect();
+    const off = (from, to) => (at[from] + at[to] - view[from] - view[to]) / 2;
+    if (at) canvas.scrollBy(off("left", "right"), off("top", "bottom"));
+  };
+  trace.addEventListener("change", follow);
   const move = (by) => {
     show(current + by);
     rows[current].scrollIntoView({ block: "nearest" });

@@ -100,7 +100,9 @@ pub(super) fn keep_children(
 }
 
 fn recorded(account: &Account) -> RecordedFailure {
-    let rows = account.found.iter().flat_map(|found| &found.rows).cloned();
+    // Calls that raced were made in no one order, so their timeline stands for the trace.
+    let in_order = account.found.iter().filter(|found| found.fault.timeline.is_none());
+    let rows = in_order.flat_map(|found| &found.rows).cloned();
     let declared = account.report.coverage().outline().transitions.len();
     let trace = rows.map(|row| TraceStep {
         label: row.label,

@@ -144,14 +144,44 @@ fn plain_path(file: &str) -> String {
     parts.join("/")
 }
 
-fn is_initial(table: &Table, state: usize) -> bool {
-    let parent = table.states[state].parent;
-    let children = (parent + 1..table.states[parent].end).filter(|&child| {
+/// Those that can be active.
+fn children(table: &Table, parent: usize) -> impl Iterator<Item = usize> {
+    (parent + 1..table.states[parent].end).filter(move |&child| {
         let def = &table.states[child];
         def.parent == parent && !matches!(def.kind, StateKind::History(_))
-    });
+    })
+}
+
+fn is_initial(table: &Table, state: usize) -> bool {
+    let parent = table.states[state].parent;
     table.states[parent].kind == StateKind::Compound
-        && children.min_by_key(|&child| !table.states[child].initial) == Some(state)
+        && children(table, parent).min_by_key(|&child| !table.states[child].initial) == Some(state)
+}
+
+/// Whether some transition takes the event, whatever its fields, the context and the active states inside `state`.
+fn always_takes(table: &Table, state: usize, event: usize) -> bool {
+    let def = &table.states[state];
+    let own = def.handlers.iter().any(|handler| {
+        (handler.first..=handler.last).contains(&event)
+            && !table.transitions[handler.transition].conditional
+    });
+    let mut children = children(table, state).map(|child| always_takes(table, child, event));
+    own || match def.kind {
+        StateKind::Compound => def.end > state + 1 && children.all(|takes| takes),
+        _ => children.any(|takes| takes),
+    }
+}
+
+/// A model that is done refuses everything.
+fn may_end(table: &Table, state: usize) -> bool {
+    let mut children = children(table, state);
+    match table.states[state].kind {
+        StateKind::Parallel => children.all(|child| may_end(table, child)),
+        kind => {
+            kind == StateKind::Final
+                || children.any(|child| table.states[child].kind == StateKind::Final)
+        }
+    }
 }
 
 fn arrivals(table: &Table, transition: usize) -> Vec<usize> {
@@ -220,9 +250,12 @@ impl Outline {
                 arrives: arrivals(table, index),
             }
         });
+        let ends = may_end(table, 0) || table.import.is_some_and(|it| !it.rejections.is_empty());
         let events = table.events.iter().enumerate().map(|(index, def)| Event {
             name: def.name.into(),
-            refusable: def.refusable && ![table.advance, set_guard].contains(&Some(index)),
+            refusable: def.refusable
+                && ![table.advance, set_guard].contains(&Some(index))
+                && (ends || def.service.is_some() || !always_takes(table, 0, index)),
             sets_guards: set_guard == Some(index),
             line: def.line,
         });

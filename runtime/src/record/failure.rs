@@ -12,7 +12,8 @@ pub struct RecordedFailure {
     pub cause: Cause,
     /// All that the test printed about it.
     pub report: String,
-    /// The failing run, from its start. Empty unless the cause is a run.
+    /// The failing run, from its start. Empty unless the cause is a run. A concurrent run attaches its
+    /// timeline instead.
     pub trace: Vec<TraceStep>,
     /// What the failing run attached.
     pub attachments: Vec<Attachment>,

@@ -119,6 +119,7 @@ impl Record {
             #[serde(rename = "chartcheck-record")]
             format: Option<u64>,
         }
+        let text = text.trim_start_matches('\u{feff}');
         let parsed = serde_json::from_str::<Self>(text);
         let format = match &parsed {
             Ok(record) => Some(record.format),

@@ -132,3 +132,23 @@ fn a_model_driven_by_hand_counts_as_a_replay_does() {
     assert_eq!(accepted, [true, false, true, true, true]);
     assert_eq!((model.ctx.load, model.coverage()), (1, lift(&events)));
 }
+
+#[test]
+fn an_event_that_is_always_accepted_has_no_refusal_to_cover() {
+    statechart! {
+        Lamp {
+            events { Flip, Dust, Dim(u8), Cool }
+            state Off { on Flip => On; on Cool; }
+            state On { on Flip => Off; }
+            on Dust;
+            on Dim(1..);
+        }
+    }
+    statechart! { Fuse { events { Dust, Blow } state Whole { on Blow => Blown; } final Blown; on Dust; } }
+    fn refusals<C: Chart>() -> Vec<String> {
+        let report = quiet::<C>().runs(1).check(agree).unwrap();
+        report.coverage().refusals().items().iter().map(|item| item.name.clone()).collect()
+    }
+    assert_eq!(refusals::<Lamp>(), ["Dim", "Cool"]);
+    assert_eq!(refusals::<Fuse>(), ["Dust", "Blow"]);
+}

@@ -3,6 +3,7 @@
 mod charts;
 mod dimensions;
 mod gates;
+mod golden;
 mod logs;
 mod records;
 mod shards;

@@ -132,3 +132,14 @@ fn a_saved_run_uses_the_original_names() {
     let replayed = campaign().replay_json(saved, ignores_a_guard).unwrap_err();
     assert_eq!(replayed.events().len(), 2);
 }
+
+#[test]
+fn setting_a_guard_is_nothing_to_cover() {
+    let mut shop = chartcheck::Tracked::new(Shop::new());
+    shop.send(ShopEvent::SetGuard { guard: "has items".into(), value: false });
+    let coverage = shop.coverage();
+    for (name, dimension) in coverage.dimensions().filter(|(name, _)| *name != "states") {
+        assert_eq!(dimension.covered(), 0, "{name}");
+        assert!(dimension.items().iter().all(|item| !item.name.contains("SetGuard")), "{name}");
+    }
+}
