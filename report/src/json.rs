@@ -52,8 +52,18 @@ fn chart_json(chart: &ChartSummary) -> Value {
             "failure": record.failure.as_ref().map(|failure| &failure.report),
         })
     });
-    let properties =
-        chart.properties().into_iter().map(|(text, met)| json!({ "text": text, "met": met }));
+    let properties = chart.properties().into_iter().map(|property| {
+        json!({
+            "text": property.title(),
+            "location": property.location,
+            "met": property.is_met(),
+            "satisfied": property.satisfied,
+            "failed": property.failed,
+            "inconclusive": property.inconclusive,
+            "untriggered": property.untriggered,
+            "bound_out_of_reach": property.bound_out_of_reach,
+        })
+    });
     let outline = chart.outline();
     json!({
         "name": outline.name,

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use crate::escape::{fenced, markdown};
-use crate::words::{GAPS, TEST_COLUMNS, fraction, percent, test_name, test_row};
+use crate::words::{
+    GAPS, PROPERTY_COLUMNS, TEST_COLUMNS, fraction, percent, property_row, test_name, test_row,
+};
 use crate::{ChartSummary, Summary};
 
 /// Nothing, if there are no rows.
@@ -49,9 +51,7 @@ fn chart_markdown(out: &mut String, chart: &ChartSummary) {
         [item.name.clone(), item.class.to_string(), item.hits.to_string(), carriers.join("; ")]
     });
     table(out, ["Requirement", "Class", "Hits", "Carried by"], requirements);
-    let properties = (chart.properties().into_iter())
-        .map(|(text, met)| [text, if met { "met" } else { "not met" }.into()]);
-    table(out, ["Property", "Verdict"], properties);
+    table(out, PROPERTY_COLUMNS, chart.properties().iter().map(property_row));
     let labels = chart.labels().into_iter().map(|(label, runs)| [label.into(), runs.to_string()]);
     table(out, ["Label", "Runs"], labels);
     table(out, TEST_COLUMNS, chart.records.iter().map(test_row));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use chartcheck::record::{Demand, Outline, Record, RecordedFailure, judge_shards};
-use chartcheck::{Class, Coverage, Gate, Item};
+use chartcheck::record::{Outline, Record, RecordedFailure, judge_shards};
+use chartcheck::{Class, Coverage, Gate, Item, PropertyStats};
 
 use crate::Rejected;
 use crate::sift::{Outdated, sift};
@@ -87,13 +87,9 @@ impl ChartSummary {
             .flat_map(move |(title, all)| all.of_class(class).map(move |item| (title, item)))
     }
 
-    /// Each property, and whether it held in every run or was met in some run.
-    pub(crate) fn properties(&self) -> Vec<(String, bool)> {
-        let held =
-            |text: &String| !self.failures().any(|(_, failure)| failure.report.contains(text));
-        let invariants = self.records[0].invariants.iter().map(|text| (text.clone(), held(text)));
-        let demands = Demand::merged(&self.records).into_iter();
-        invariants.chain(demands.map(|demand| (demand.text, demand.met))).collect()
+    /// Each property of the chart and of its tests, with the runs of all of them.
+    pub fn properties(&self) -> Vec<PropertyStats> {
+        PropertyStats::merged(self.records.iter().flat_map(|record| &record.properties))
     }
 
     /// `tests/cart.rs, 2 tests`

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use chartcheck::Class;
 
 use crate::escape::{line, lines};
-use crate::words::{fraction, is_principal, percent, test_name};
+use crate::words::{fraction, is_principal, percent, property_row, test_name};
 use crate::{ChartSummary, Summary};
 
 const BOLD: u8 = 1;
@@ -54,8 +54,13 @@ fn chart_text(chart: &ChartSummary, paint: Paint) -> String {
             );
         }
     }
-    for (text, _) in chart.properties().iter().filter(|(_, met)| !met) {
-        _ = writeln!(out, "  {}  {}", paint(RED, "not met"), line(text));
+    for property in chart.properties() {
+        let [title, verdict, satisfied, failed, inconclusive, remarks] = property_row(&property);
+        let verdict = paint(if property.is_met() { GREEN } else { RED }, &verdict);
+        let counts = format!(
+            "{satisfied} satisfied, {failed} failed, {inconclusive} inconclusive; {remarks}"
+        );
+        _ = writeln!(out, "  {verdict}  {}: {}", line(&title), counts.trim_end_matches([';', ' ']));
     }
     for (label, runs) in chart.labels() {
         _ = writeln!(out, "  label  {}: {runs} of {} runs", line(label), chart.runs());

@@ -64,3 +64,17 @@ pub(crate) fn test_row(record: &Record) -> [String; 6] {
     let (runs, steps) = (record.runs.to_string(), record.steps.to_string());
     [test_name(record), runs, steps, seed(record), budget(record), record.stop.clone()]
 }
+
+pub(crate) const PROPERTY_COLUMNS: [&str; 6] =
+    ["Property", "Verdict", "Satisfied", "Failed", "Inconclusive", "Remarks"];
+
+pub(crate) fn property_row(property: &chartcheck::PropertyStats) -> [String; 6] {
+    [
+        property.title(),
+        if property.is_met() { "met" } else { "not met" }.into(),
+        property.satisfied.to_string(),
+        property.failed.to_string(),
+        property.inconclusive.to_string(),
+        property.remarks(),
+    ]
+}

@@ -109,6 +109,8 @@ mod store;
 mod survive;
 #[cfg(feature = "testing")]
 mod tasks;
+#[cfg(feature = "testing")]
+mod temporal;
 
 testing! {
     pub use proptest;
@@ -123,6 +125,7 @@ testing! {
     pub use search::{Choices, EventSource, Search};
     pub use store::{FailureStore, Fixture, Saved, Suite};
     pub use tasks::{Clock, Cue, RunFuture, Scheduler, Task, Witness};
+    pub use temporal::{LabelStats, LogEnd, LogFailure, LogRules, PropertyKind, PropertyStats, Statistics, Within};
 
     /// A value from its JSON. A failure's Rust uses this for a payload that it cannot spell.
     ///
@@ -161,8 +164,9 @@ pub mod __private {
 
     testing! {
         pub use crate::campaign::glue::{Generable, HasGenerator};
-        pub use crate::generate::{Case, Codec, Datum, Draw, Field, Property, PropertyKind, Schema, Sketch};
+        pub use crate::generate::{Case, Codec, Datum, Draw, Field, LastStep, Property, Reading, Reads, Schema, Sketch};
         pub use crate::generate::{Broken, Observed, broken, kin, part, probe, regex};
         pub use crate::run::oracle;
+        pub use crate::temporal::{Bounded, PropertyKind};
     }
 }

@@ -284,11 +284,17 @@ pub(crate) struct Property {
 }
 
 pub(crate) enum Claim {
-    Always(TokenStream),
-    Never(TokenStream),
-    Sometimes(TokenStream),
+    Temporal(Temporal),
     /// A state if there is a path, and otherwise the tag that is the property's name.
     Reachable(Targets),
+}
+
+pub(crate) struct Temporal {
+    /// `always`, `respond` and so on.
+    pub keyword: Ident,
+    pub within: Option<TokenStream>,
+    /// Two for `until` and `respond`, and otherwise one.
+    pub conditions: Vec<TokenStream>,
 }
 
 impl State {

@@ -8,7 +8,9 @@ use chartcheck::{Class, Dimension, Item};
 
 use crate::diagram::STYLE;
 use crate::escape::{xml, xml_lines};
-use crate::words::{GAPS, TEST_COLUMNS, count, fraction, percent, sign, test_row};
+use crate::words::{
+    GAPS, PROPERTY_COLUMNS, TEST_COLUMNS, count, fraction, percent, property_row, sign, test_row,
+};
 use crate::{ChartSummary, Diagram, Summary};
 
 const PAGE_STYLE: &str = include_str!("page.css");
@@ -124,13 +126,12 @@ fn chart_html(chart: &ChartSummary) -> String {
         table(["Requirement", "Class", "Hits", "Carried by"], requirements),
     );
 
-    let properties = chart.properties().into_iter().map(|(text, met)| {
-        [
-            code(&text),
-            if met { badge(Class::Covered, "met") } else { badge(Class::Missed, "not met") },
-        ]
+    let properties = chart.properties().into_iter().map(|property| {
+        let [title, verdict, satisfied, failed, inconclusive, remarks] = property_row(&property);
+        let class = if property.is_met() { Class::Covered } else { Class::Missed };
+        [code(&title), badge(class, &verdict), satisfied, failed, inconclusive, xml(&remarks)]
     });
-    out += &section("Properties", table(["Property", "Verdict"], properties));
+    out += &section("Properties", table(PROPERTY_COLUMNS, properties));
 
     let labels = chart.labels().into_iter().map(|(label, runs)| {
         let share = 100.0 * runs as f64 / chart.runs().max(1) as f64;

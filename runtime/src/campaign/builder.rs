@@ -55,6 +55,7 @@ impl<C: Chart> Campaign<C> {
             seed: None,
             limits: Limits::default(),
             goals: Vec::new(),
+            quotas: Vec::new(),
             steering,
             overrides: Overrides::none(C::SCHEMA),
             start: Start::drawn::<C>(),

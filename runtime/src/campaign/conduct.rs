@@ -72,6 +72,7 @@ pub(super) fn conduct<'a>(
     let search_seed = options.recording.search_seed(seed);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
     let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
+    conductor.runner.play().ledger.labels.quotas.clone_from(&conductor.options.quotas);
     if !conductor.options.mistakes.is_empty() {
         return Err(conductor.problem(conductor.options.mistakes.join("\n")));
     }
@@ -271,10 +272,10 @@ impl Conductor<'_> {
                     return Err(self.conclude(shrunk, Origin::Search { runs }));
                 }
             }
-            let (kit, ledger) = self.runner.books();
+            let ledger = self.runner.books().1;
             let checked = ledger.checked - replayed.checked;
             progress.show(&self.identity.name, limits, ledger);
-            if !self.options.goals.is_empty() && checked > 0 && ledger.unmet(kit).is_empty() {
+            if !self.options.goals.is_empty() && checked > 0 && ledger.unmet().is_empty() {
                 let report = self.report(Stop::Goal);
                 if self.options.goals.iter().any(|goal| goal(&report)) {
                     return Ok(Stop::Goal);
@@ -295,7 +296,7 @@ impl Conductor<'_> {
     /// What keeps a search that found no failure from passing.
     fn judge(&self, replayed: Work) -> Option<String> {
         let (kit, ledger) = self.runner.books();
-        let (chart, unmet) = (kit.table.name, ledger.unmet(kit));
+        let (chart, unmet) = (kit.table.name, ledger.unmet());
         let work = self.work();
         let (checked, accepted) =
             (work.checked - replayed.checked, work.accepted - replayed.accepted);

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Tracked;
-use crate::generate::{Kit, Overrides, Start};
+use crate::generate::broken_invariant;
 use crate::machine::{Chart, Storage};
-use crate::run::{Ledger, catch};
+use crate::run::{Fault, catch};
 
 /// A longer line is refused, so that memory stays bounded whatever the log holds.
 const LONGEST_LINE: usize = 16 << 20;
@@ -91,9 +91,6 @@ impl<C: Chart> Tracked<C> {
         mut follow: impl FnMut(&mut Self, L) -> Result<(), String>,
     ) -> Result<u64, Divergence> {
         let (mut text, mut number, mut checked) = (Vec::new(), 0, 0);
-        let kit =
-            Kit::new((C::TABLE, C::SCHEMA), Overrides::none(C::SCHEMA), Start::drawn::<C>(), 0);
-        let mut ledger = Ledger::new(&kit);
         let followed = catch(|| {
             loop {
                 text.clear();
@@ -112,8 +109,9 @@ impl<C: Chart> Tracked<C> {
                         format!("it cannot be read: {error}").replace("line 1 column", "column")
                     })?;
                     follow(self, line)?;
-                    let broken = ledger.check(&kit, &self.live, false);
-                    broken.map_err(|fault| format!("it breaks {}", fault.headline()))?;
+                    if let Some(broken) = self.broken() {
+                        return Err(format!("it breaks {broken}"));
+                    }
                     checked += 1;
                 }
             }
@@ -129,6 +127,13 @@ impl<C: Chart> Tracked<C> {
             }
             Err(reason) => Err(Divergence { line: number, text: quote(&text), reason }),
         }
+    }
+
+    /// An invariant of the chart, or of a child, that does not hold.
+    fn broken(&self) -> Option<String> {
+        let own = broken_invariant(&self.live.model);
+        let own = own.map(|own| format!("{}, at {}", own.title(), own.location(C::TABLE)));
+        own.or_else(|| Some(Fault::from(C::broken_child(self.context())?).headline()))
     }
 
     fn follow(&mut self, entry: Entry<C::Event>) -> Result<(), String> {

@@ -13,6 +13,7 @@ mod identity;
 mod log;
 mod options;
 mod progress;
+mod quotas;
 mod recording;
 mod rescue;
 mod steering;

@@ -30,6 +30,7 @@ pub(super) struct Options {
     pub seed: Option<u64>,
     pub limits: Limits,
     pub goals: Vec<Goal>,
+    pub quotas: Vec<(String, crate::temporal::Quota)>,
     pub steering: Steering,
     pub overrides: Overrides,
     pub start: Start,

@@ -7,7 +7,7 @@ use super::conclude::Failed;
 use super::conduct::Conductor;
 use super::identity::{Identity, package_root};
 use crate::coverage::Gate;
-use crate::generate::{PropertyKind, Schema, mix};
+use crate::generate::{Schema, mix};
 use crate::machine::{Chart, Table};
 use crate::record::{
     Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, TraceStep, keep,
@@ -174,14 +174,9 @@ impl Conductor<'_> {
             !matches!(report.stop(), Stop::Replayed | Stop::Failed | Stop::ExpectedFailure);
         (record.runs, record.steps) = (report.runs(), report.steps());
         record.labels = report.labels().clone();
-        let invariants = kit.schema.properties.iter().filter_map(|property| match property.kind {
-            PropertyKind::Always => Some(format!("always {:?}", property.name)),
-            PropertyKind::Never => Some(format!("never {:?}", property.name)),
-            _ => None,
-        });
-        record.invariants = invariants.collect();
+        record.properties.clone_from(&report.statistics().properties);
         record.demands =
-            ledger.demands(kit).into_iter().map(|(text, met)| Demand { text, met }).collect();
+            ledger.demands().map(|(text, unmet)| Demand { text, met: unmet.is_none() }).collect();
         if self.options.suite.replays() {
             // A suite keeps coverage, and not whatever met a `sometimes`.
             record.demands.retain(|demand| demand.met);

@@ -11,9 +11,10 @@ use proptest::test_runner::TestRunner;
 
 use super::{
     Choice, Draw, Generator, Grown, How, Kept, Kit, Live, Move, MoveData, Overrides, Property,
-    PropertyKind, Repair, Rng, Schema, Start, Value, cast, mix,
+    Repair, Rng, Schema, Start, Value, cast, mix,
 };
 use crate::machine::{Brood, Chart, Storage, Table};
+use crate::temporal::PropertyKind;
 
 /// How often, in a hundred, an event that the child refuses will do.
 const REFUSALS: usize = 10;
@@ -52,16 +53,24 @@ impl Schema {
 /// A child's `always` or `never` that does not hold.
 pub struct Broken(pub(crate) &'static Table, pub(crate) &'static Property);
 
-pub fn broken<B: Brood>(brood: &B) -> Option<Broken> {
-    let judge = |child: &B::Child| {
-        let holds = |nth| B::Child::holds(nth, child.context(), child.machine().scope());
-        let mut properties = B::Child::SCHEMA.properties.iter().enumerate();
-        let own = properties.find(|(nth, property)| match property.kind {
+/// The first `always` or `never` that a model breaks, of those that read no step.
+pub(crate) fn broken_invariant<C: Chart>(model: &C) -> Option<&'static Property> {
+    let holds =
+        |nth| C::conditions(nth, model.context(), model.machine().scope(), (model, None, &[])).0;
+    let broken =
+        C::SCHEMA.properties.iter().enumerate().find(|(nth, property)| match property.kind {
+            _ if property.reads_step => false,
             PropertyKind::Always => !holds(*nth),
             PropertyKind::Never => holds(*nth),
             _ => false,
         });
-        own.map(|(_, property)| Broken(B::Child::TABLE, property))
+    broken.map(|(_, property)| property)
+}
+
+pub fn broken<B: Brood>(brood: &B) -> Option<Broken> {
+    let judge = |child: &B::Child| {
+        broken_invariant(child)
+            .map(|property| Broken(B::Child::TABLE, property))
             .or_else(|| B::Child::broken_child(child.context()))
     };
     let (first, mut found) = (brood.first(|child| judge(child).is_some())?, None);

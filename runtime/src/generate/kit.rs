@@ -71,6 +71,8 @@ pub(crate) struct Kit {
     weighing: Cell<Option<usize>>,
     /// The choices of the move being drawn.
     pub(super) choices: Vec<Choice>,
+    /// Those that the last draw made before it failed.
+    pub(super) rejected: Vec<Choice>,
     /// By case, for those with no fields: the one move that it has.
     plain: Box<[Option<Move>]>,
     /// Moves that nothing else holds any more, whose memory serves again.
@@ -128,6 +130,7 @@ impl Kit {
             asking: None,
             weighing: Cell::new(None),
             choices: Vec::new(),
+            rejected: Vec::new(),
             plain: vec![None; schema.cases.len()].into(),
             spare: Vec::new(),
             rejection: Rejection::When,
@@ -234,6 +237,7 @@ impl Kit {
                 Ok(made)
             }
             _ => {
+                std::mem::swap(&mut self.choices, &mut self.rejected);
                 self.choices.clear();
                 Err(if allowed { self.rejection } else { Rejection::When })
             }

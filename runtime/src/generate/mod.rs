@@ -8,6 +8,7 @@
 mod bias;
 mod children;
 mod choice;
+mod domain;
 mod draw;
 mod generator;
 mod kit;
@@ -32,10 +33,11 @@ pub use strategy::regex;
 pub use value::{Codec, Datum};
 
 pub(crate) use bias::Bias;
+pub(crate) use children::broken_invariant;
 pub(crate) use choice::{Choice, Grown, Move, MoveData};
 pub(crate) use draw::{How, Kept, Rejection, Repair};
 pub(crate) use kit::{Kit, Overrides, Start};
-pub(crate) use model::{Live, Model};
+pub(crate) use model::{Cause, Live, Model, typed};
 pub(crate) use rng::{Rng, mix, mix_text};
 pub(crate) use sketch::{FieldSketch, Summary, act, behaviour, is_cheap_to_copy, place};
 pub(crate) use text::{canonical, spread};

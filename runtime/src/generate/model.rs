@@ -19,7 +19,8 @@ pub(crate) trait Model: Any {
     fn can(&self, event: &dyn Datum, age: u32) -> bool;
     /// Whether the event was accepted.
     fn send(&mut self, event: &dyn Datum, age: u32, marks: &mut Vec<Mark>) -> bool;
-    fn holds(&self, property: usize) -> bool;
+    /// With no cause, the model is taken to be at its start.
+    fn conditions(&self, property: usize, cause: Option<Cause<'_>>) -> (bool, bool);
     fn broken_child(&self) -> Option<Broken>;
     fn sketch(&self, sketch: &mut Sketch);
     fn context_fields(&self, visit: &mut dyn FnMut(&dyn Datum));
@@ -27,6 +28,20 @@ pub(crate) trait Model: Any {
     fn open(&self, event: &dyn Datum) -> (usize, Vec<Value>);
     /// The reply and the effects of the last step.
     fn outputs(&self) -> (&dyn Datum, Vec<&dyn Datum>);
+}
+
+/// What led to a model.
+#[derive(Clone, Copy)]
+pub(crate) struct Cause<'a> {
+    pub before: &'a dyn Model,
+    pub event: Option<&'a dyn Datum>,
+    /// At most this many of the step's effects, the last, are the event's.
+    pub effects: usize,
+}
+
+/// Gives [`Model::chart`] its type back.
+pub(crate) fn typed<C: Chart>(chart: &dyn Any) -> &C {
+    chart.downcast_ref().expect("the engine hands back this chart's model")
 }
 
 /// A model, and what its last step did.
@@ -89,8 +104,15 @@ impl<C: Chart> Model for Live<C> {
         self.step.accepted
     }
 
-    fn holds(&self, property: usize) -> bool {
-        C::holds(property, self.model.context(), self.model.machine().scope())
+    fn conditions(&self, property: usize, cause: Option<Cause<'_>>) -> (bool, bool) {
+        let last = match cause {
+            Some(Cause { before, event, effects }) => {
+                let all = self.step.effects.as_slice();
+                (typed(before.chart()), event.map(cast), &all[all.len().saturating_sub(effects)..])
+            }
+            None => (&self.model, None, &[] as &[_]),
+        };
+        C::conditions(property, self.model.context(), self.model.machine().scope(), last)
     }
 
     fn broken_child(&self) -> Option<Broken> {

@@ -3,6 +3,8 @@
 use std::any::TypeId;
 
 use super::{Codec, Kin, Value};
+use crate::machine::{Chart, Table};
+use crate::temporal::{PropertyKind, Within};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -16,6 +18,7 @@ pub struct Schema {
     /// The names of all the context's fields.
     pub context: &'static [&'static str],
     pub properties: &'static [Property],
+    pub reading: Reading,
     /// How many fields `cases` and `inputs` have between them.
     pub sites: usize,
     /// The chart of each field that holds children.
@@ -65,18 +68,48 @@ pub struct Field {
     pub listed: &'static [&'static str],
 }
 
+/// What the chart's code can see, as far as its tokens tell.
+#[derive(Debug)]
+pub struct Reading {
+    /// Whether a property reads the model before the last event.
+    pub before: bool,
+    pub clock: bool,
+    /// By case: what its generators and its `when` read.
+    pub cases: &'static [Reads],
+    /// The transitions that run code which asks what is active.
+    pub transitions: &'static [usize],
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PropertyKind {
-    Always,
-    Never,
-    Sometimes,
-    /// One of these states must be entered.
-    Reachable(&'static [usize]),
+pub enum Reads {
+    Nothing,
+    /// The context or the clock.
+    Context,
+    /// The active states, and perhaps more.
+    States,
 }
 
 #[derive(Debug)]
 pub struct Property {
     pub kind: PropertyKind,
     pub name: &'static str,
+    pub within: Option<Within>,
+    /// For a `reachable`: one of these must be entered.
+    pub states: &'static [usize],
+    /// Whether it reads a [`LastStep`].
+    pub reads_step: bool,
     pub line: u32,
 }
+
+impl Property {
+    pub(crate) fn location(&self, table: &Table) -> String {
+        format!("{}:{}", table.file, self.line)
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.kind.title(self.name)
+    }
+}
+
+/// The model before an event, the event unless this is the start, and its effects.
+pub type LastStep<'a, C> = (&'a C, Option<&'a <C as Chart>::Event>, &'a [<C as Chart>::Effect]);

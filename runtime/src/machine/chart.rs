@@ -10,7 +10,7 @@ use super::select::accepts;
 use super::step::Stepper;
 use super::{Nursery, Outbox, Scope, StateError, Storage, Table};
 #[cfg(feature = "testing")]
-use crate::generate::{Broken, Datum, Draw, Schema, Sketch};
+use crate::generate::{Broken, Datum, Draw, LastStep, Schema, Sketch};
 
 /// A running model of a chart. [`statechart!`](crate::statechart) implements it.
 ///
@@ -224,10 +224,16 @@ pub trait Chart: Clone + Debug + 'static {
     fn weight(_: usize, _: &Self::Context, _: Scope<'_>) -> f64 {
         1.0
     }
+    /// The conditions of a property. The second is false if it has only one.
     #[cfg(feature = "testing")]
     #[doc(hidden)]
-    fn holds(_: usize, _: &Self::Context, _: Scope<'_>) -> bool {
-        true
+    fn conditions(
+        _: usize,
+        _: &Self::Context,
+        _: Scope<'_>,
+        _: LastStep<'_, Self>,
+    ) -> (bool, bool) {
+        (false, false)
     }
     #[cfg(feature = "testing")]
     #[doc(hidden)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RecordedFailure;
 use crate::coverage::{Coverage, Gate, Hits, Outline};
+use crate::temporal::PropertyStats;
 
 const FORMAT: u64 = 1;
 
@@ -42,8 +43,8 @@ pub struct Record {
     pub steps: u64,
     /// How many runs had each label.
     pub labels: BTreeMap<String, u64>,
-    /// The chart's `always` and `never`, as written.
-    pub invariants: Vec<String>,
+    /// How the runs ended for each property, the chart's and the body's.
+    pub properties: Vec<PropertyStats>,
     /// What some run had to meet.
     pub demands: Vec<Demand>,
     /// The coverage that it had to reach.
@@ -182,6 +183,7 @@ impl Record {
         }
         self.hits = Hits::sum(&self.chart, &[&self.hits, &later.hits]);
         self.demands = Demand::merged([&*self, &later]);
+        self.properties = PropertyStats::merged(self.properties.iter().chain(&later.properties));
         (self.runs, self.steps) = (self.runs + later.runs, self.steps + later.steps);
         (self.written, self.searched) = (later.written, self.searched || later.searched);
         for (label, runs) in later.labels {

@@ -6,6 +6,7 @@ use std::fmt;
 use super::render::count;
 use crate::generate::Kit;
 use crate::run::{Coverage, Ledger};
+use crate::temporal::Statistics;
 
 /// Why a campaign stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,12 +57,14 @@ pub struct Report {
     longest: usize,
     left_early: u64,
     labels: BTreeMap<String, u64>,
+    statistics: Statistics,
     best_score: Option<f64>,
     coverage: Coverage,
 }
 
 impl Report {
     pub(crate) fn new(name: &str, seed: u64, stop: Stop, (kit, ledger): (&Kit, &Ledger)) -> Self {
+        let statistics = ledger.statistics();
         Self {
             name: name.to_owned(),
             chart: kit.table.name,
@@ -71,7 +74,12 @@ impl Report {
             steps: ledger.steps,
             longest: ledger.longest,
             left_early: ledger.left_early,
-            labels: ledger.labels.iter().map(|(label, (runs, _))| (label.clone(), *runs)).collect(),
+            labels: statistics
+                .labels
+                .iter()
+                .map(|label| (label.name.clone(), label.runs))
+                .collect(),
+            statistics,
             best_score: ledger.best_score,
             coverage: ledger.tally.coverage(),
         }
@@ -112,6 +120,11 @@ impl Report {
         &self.labels
     }
 
+    /// The counts of each property and label.
+    pub fn statistics(&self) -> &Statistics {
+        &self.statistics
+    }
+
     /// The highest score given to [`target`](crate::Run::target).
     pub fn best_score(&self) -> Option<f64> {
         self.best_score
@@ -126,10 +139,7 @@ impl fmt::Display for Report {
             f,
             "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}"
         )?;
-        write!(f, "{}", self.coverage)?;
-        for (label, runs) in &self.labels {
-            writeln!(f, "  label        {label}: {}", count(*runs, "run"))?;
-        }
+        write!(f, "{}{}", self.coverage, self.statistics)?;
         if let Some(score) = self.best_score {
             writeln!(f, "  best score   {score}")?;
         }

@@ -2,13 +2,12 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::fmt::Display;
 use std::panic::Location;
 use std::rc::Rc;
 
+use super::Fault;
 use super::play::Play;
-use super::{Blame, Fault};
-use crate::generate::{Datum, Generator, Live, Model, cast};
+use crate::generate::{Datum, Generator, Live, Model, Move, cast, typed};
 use crate::machine::{Chart, Step, Storage};
 use crate::tasks::Host;
 
@@ -26,6 +25,8 @@ pub struct Run<C: Chart> {
     /// Whether `before` holds a model, which is cheaper to ask.
     looked_back: Cell<bool>,
     invocation: Option<usize>,
+    pub(super) sent: Option<Move>,
+    pub(super) initial: OnceCell<Box<dyn Model>>,
     pub(crate) host: Rc<Host>,
 }
 
@@ -43,6 +44,8 @@ pub(crate) fn harness<C: Chart>(
             lagging: Cell::new(None),
             looked_back: Cell::new(false),
             invocation: None,
+            sent: None,
+            initial: OnceCell::new(),
             host: Host::current(),
         };
         let fault = Rc::clone(&run.host).play(&mut || body(&mut run));
@@ -50,7 +53,7 @@ pub(crate) fn harness<C: Chart>(
     }
 }
 
-fn place(location: &Location<'_>) -> String {
+pub(super) fn place(location: &Location<'_>) -> String {
     format!("{}:{}", location.file(), location.line())
 }
 
@@ -82,6 +85,7 @@ impl<C: Chart> Run<C> {
             None => None,
         };
         let event = cast::<C::Event>(sent.event()).clone();
+        self.sent = Some(sent);
         if attentive {
             self.attend(&event);
         }
@@ -98,7 +102,7 @@ impl<C: Chart> Run<C> {
         self.looked_back.set(true);
         let (model, _) =
             self.before.get_or_init(|| self.play.borrow_mut().catch_up(self.lagging.take()));
-        model.chart().downcast_ref().expect("the engine hands back this chart's model")
+        typed(model.chart())
     }
 
     /// Whether the model accepted the current event. If not, the system must refuse it too.
@@ -148,6 +152,7 @@ impl<C: Chart> Run<C> {
         if play.script.turns.is_empty() {
             // The start that `before` has seen is about to change.
             self.before.take();
+            self.initial.take();
         }
         let mut sent = self.live.step.clone();
         play.feed(&mut self.live, Rc::new(event), place(at));
@@ -162,46 +167,11 @@ impl<C: Chart> Run<C> {
         cast::<T>(&*value).clone()
     }
 
-    /// Counts this run under a label, in [`Report::labels`](crate::Report::labels).
-    pub fn label(&self, label: impl Display) {
-        let label = label.to_string();
-        let mut play = self.play.borrow_mut();
-        if play.counted {
-            play.ledger.label(label);
-        }
-    }
-
     /// Steers the search: later runs continue from the steps that scored highest.
     pub fn target(&self, score: impl Into<f64>) {
         let (score, mut play) = (score.into(), self.play.borrow_mut());
         if play.score.is_none_or(|(best, _)| score > best) && !score.is_nan() {
             play.score = Some((score, play.script.turns.len()));
-        }
-    }
-
-    /// Fails the run, under this name, unless `holds`.
-    #[track_caller]
-    pub fn always(&self, name: &str, holds: bool) {
-        if !holds {
-            Fault::new(Blame::System, format!("always {name:?}"), Some(place(Location::caller())))
-                .raise();
-        }
-    }
-
-    /// Fails the run, under this name, if `holds`.
-    #[track_caller]
-    pub fn never(&self, name: &str, holds: bool) {
-        if holds {
-            Fault::new(Blame::System, format!("never {name:?}"), Some(place(Location::caller())))
-                .raise();
-        }
-    }
-
-    /// Fails the campaign unless `holds` is true at least once in some run.
-    pub fn sometimes(&self, name: &str, holds: bool) {
-        let mut play = self.play.borrow_mut();
-        if play.counted {
-            play.ledger.sometimes(name, holds);
         }
     }
 }

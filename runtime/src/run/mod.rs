@@ -10,6 +10,7 @@ mod ledger;
 pub mod oracle;
 mod panics;
 mod play;
+mod properties;
 mod pulse;
 mod runner;
 mod script;

@@ -27,15 +27,15 @@ pub fn checking<C: Chart>(run: &mut Run<C>, oracle: Option<&'static Oracle>) {
     run.play.get_mut().oracle = oracle;
 }
 
-/// Whether the model is in the state at the end of a dotted path.
+/// The state at the end of a dotted path.
 #[track_caller]
-pub fn is_in<C: Chart>(run: &Run<C>, path: &[(&str, Option<usize>)]) -> bool {
+pub fn state<C: Chart>(path: &[(&str, Option<usize>)]) -> C::State {
     let Some(state) = C::TABLE.find(path) else {
         let at = std::panic::Location::caller().to_string();
         let message = format!("it names a region that {} does not have", C::TABLE.name);
         Fault::misuse_at(at, "the index", &message).raise()
     };
-    run.model().is(C::STATES[state - 1])
+    C::STATES[state - 1]
 }
 
 /// The model's reply to an event that has one.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::oracle::Oracle;
+use super::properties::Hindsight;
 use super::pulse::{Beat, Pulse};
 use super::{Blame, Drawn, Fault, Ledger, Played, Script, Turn};
 use crate::generate::{Choice, Draw, How, Kit, Model, Move, Repair, Value};
@@ -59,6 +60,7 @@ pub(crate) struct Play {
     /// The last step's case, and whether it was accepted.
     pub last: Option<(usize, bool)>,
     pub fed: bool,
+    pub hindsight: Hindsight,
     /// Set while the chart's code runs, so that a panic is blamed on it.
     pub in_chart: bool,
     /// The oracle of a `model_test!` block that is being checked.
@@ -82,6 +84,10 @@ impl Play {
             Ok(()) if self.allowance > 0 => self.open_step(model),
             closed => closed.map(|()| None),
         };
+        let sent = match sent {
+            Ok(None) => self.check_ending(model).map(|()| None),
+            sent => sent,
+        };
         self.in_chart = false;
         match sent {
             Ok(Some(sent)) => {
@@ -97,7 +103,7 @@ impl Play {
     }
 
     fn close_step(&mut self, model: &dyn Model) -> Result<(), Fault> {
-        self.ledger.check(&self.kit, model, self.counted)?;
+        self.check_properties(model, false)?;
         if self.counted {
             self.ledger.tally.count(self.marks.as_slice());
             if let Some((case, accepted)) = self.last {
@@ -120,6 +126,9 @@ impl Play {
         self.fed = false;
         self.script.turns.push(Turn { sent: Rc::clone(&sent), extra: None });
         self.marks.clear();
+        if self.kit.schema.reading.before {
+            self.hindsight.before = Some(model.fork());
+        }
         self.last = Some((sent.case, model.send(sent.event(), sent.age, &mut self.marks)));
         Ok(Some(sent))
     }
@@ -132,10 +141,17 @@ impl Play {
             let fault = Fault::new(Blame::System, "run.feed", Some(location));
             fault.saying(format!("the system did {event:?}, which the model refuses")).raise();
         }
+        if let Err(fault) = self.check_properties(model, true) {
+            self.in_chart = false;
+            fault.raise();
+        } else if self.kit.schema.reading.before {
+            self.hindsight.before = Some(model.fork());
+        }
         self.script.extra_mut(self.script.turns.len()).fed.push(Rc::clone(&event));
         self.fed = true;
         self.marks.push(Mark::Raised(model.open(&*event).0));
         model.send(&*event, 0, &mut self.marks);
+        self.hindsight.fed = Some((event, model.outputs().1.len()));
         self.in_chart = false;
         self.beat(Beat::Feed);
     }
@@ -158,15 +174,18 @@ impl Play {
         value
     }
 
+    /// The model as it stood before the first event.
+    pub fn opening(&mut self) -> Box<dyn Model> {
+        let begun = self.script.begin(&mut self.kit, Repair::Nearest);
+        begun.expect("the same inputs give a start again").0
+    }
+
     /// Brings a lagging model up to the moment before the current step. `taken` counts its turns.
     pub fn catch_up(
         &mut self,
         lagging: Option<(Box<dyn Model>, usize)>,
     ) -> (Box<dyn Model>, usize) {
-        let (mut model, taken) = lagging.unwrap_or_else(|| {
-            let begun = self.script.begin(&mut self.kit, Repair::Nearest);
-            (begun.expect("the same inputs give a start again").0, 0)
-        });
+        let (mut model, taken) = lagging.unwrap_or_else(|| (self.opening(), 0));
         let wanted = self.script.turns.len().saturating_sub(1);
         let mut marks = Vec::new();
         for turn in &self.script.turns[taken..wanted] {

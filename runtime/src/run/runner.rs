@@ -46,6 +46,7 @@ impl<'a> Runner<'a> {
             marks: Vec::new(),
             last: None,
             fed: false,
+            hindsight: Default::default(),
             in_chart: false,
             oracle: None,
             fault: None,
@@ -106,6 +107,7 @@ impl<'a> Runner<'a> {
         let play = self.play();
         let mut script = std::mem::take(&mut play.script);
         script.fixed = play.source.borrow().fixed().min(script.turns.len());
+        play.ledger.book.close(counted);
         if counted {
             play.ledger.steps += script.turns.len() as u64;
             play.ledger.longest = play.ledger.longest.max(script.turns.len());

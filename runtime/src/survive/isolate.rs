@@ -91,12 +91,11 @@ fn rebuild(play: &mut Play, model: &dyn Model, kind: usize, fields: Vec<Json>) -
 }
 
 fn close(play: &mut Play, ending: Ending) -> Option<Fault> {
-    let Ending { fault, attachments, labels, sometimes, score } = ending;
+    let Ending { fault, attachments, statistics, score } = ending;
     attachments.into_iter().for_each(attach);
     play.score = score.map(|(bits, steps)| (f64::from_bits(bits), steps));
     if play.counted {
-        labels.into_iter().for_each(|label| play.ledger.label(label));
-        sometimes.iter().for_each(|(name, held)| play.ledger.sometimes(name, *held));
+        play.ledger.absorb(statistics);
     }
     fault.map(Fault::from)
 }

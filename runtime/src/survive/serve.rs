@@ -102,8 +102,7 @@ pub(crate) fn serve(runner: &mut Runner<'_>, leave: impl FnOnce()) -> ! {
     say(&FromChild::Done(Box::new(Ending {
         attachments: played.fault.iter().flat_map(|fault| fault.attachments.clone()).collect(),
         fault: played.fault.map(Into::into),
-        labels: ledger.labels.keys().cloned().collect(),
-        sometimes: ledger.declared.clone(),
+        statistics: ledger.statistics(),
         score: played.score.map(|(score, steps)| (score.to_bits(), steps)),
     })));
     std::process::exit(0)

@@ -79,8 +79,7 @@ impl Dice {
 pub(crate) struct Ending {
     pub(super) fault: Option<SentFault>,
     pub(super) attachments: Vec<Attachment>,
-    pub(super) labels: Vec<String>,
-    pub(super) sometimes: Vec<(String, bool)>,
+    pub(super) statistics: crate::temporal::Statistics,
     /// The bits of the score, which JSON could not hold if it were infinite.
     pub(super) score: Option<(u64, usize)>,
 }

@@ -163,7 +163,11 @@ impl Checker<'_> {
     fn properties(&mut self) {
         let mut seen = HashSet::new();
         for property in &self.chart.properties {
-            if !seen.insert((std::mem::discriminant(&property.claim), &property.name)) {
+            let kind = match &property.claim {
+                Claim::Temporal(temporal) => Some(&temporal.keyword),
+                Claim::Reachable(_) => None,
+            };
+            if !seen.insert((kind, &property.name)) {
                 self.errors.add(
                     property.span,
                     format!("duplicate property {:?}; rename or remove one", property.name),

@@ -6,12 +6,14 @@ mod code;
 mod constants;
 mod generators;
 mod logic;
+mod properties;
 mod tables;
 mod testing;
 mod types;
 mod values;
 
 pub(crate) use logic::{condition, pattern};
+pub(crate) use properties::bound;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};

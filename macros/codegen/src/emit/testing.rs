@@ -11,10 +11,9 @@ use super::code::Powers;
 use super::constants::constants;
 use super::generators::{is_primitive, listed};
 use super::logic::{condition, dispatch};
-use super::tables::line_number;
 use super::types::bindings;
-use super::{Emitter, construct, field_names, marker, number, numbers, option};
-use crate::chart::{Claim, Event, Field, Origin, Shape};
+use super::{Emitter, construct, field_names, marker, number, option};
+use crate::chart::{Event, Field, Origin, Shape};
 use crate::tokens::{mentions, shown_at};
 
 /// One way to generate an event: the event as declared, or one of its named cases.
@@ -100,7 +99,7 @@ impl Emitter<'_> {
             emitter.draw(&field, &names[..nth], Powers::None)
         });
         let (schema, weights) = self.schema(&ways);
-        let claims = self.claims();
+        let conditions = self.conditions();
         let Self { ctx, event, context, .. } = &*self;
         let krate = &chart.krate;
 
@@ -109,12 +108,6 @@ impl Emitter<'_> {
             quote!(case),
             &weights,
             quote!(1.0),
-        );
-        let holds = dispatch(
-            quote!(fn holds(property: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> bool),
-            quote!(property),
-            &claims,
-            quote!(true),
         );
         let visits = chart
             .events
@@ -141,7 +134,7 @@ impl Emitter<'_> {
             }
 
             #weight
-            #holds
+            #conditions
 
             fn event_fields(event: &#event, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { match event { #(#visits)* _ => {} } }
             fn context_fields(ctx: &#context, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { #(visit(#data);)* }
@@ -217,19 +210,12 @@ impl Emitter<'_> {
             Shape::Named,
         );
         let names = context.iter().map(|field| field.name.unraw().to_string());
-        let properties = chart.properties.iter().map(|property| {
-            let (name, line) = (&property.name, line_number(property.span));
-            let kind = match &property.claim {
-                Claim::Always(_) => quote!(Always),
-                Claim::Never(_) => quote!(Never),
-                Claim::Sometimes(_) => quote!(Sometimes),
-                Claim::Reachable(targets) => {
-                    let states = numbers(targets.states.clone());
-                    quote!(Reachable(#states))
-                }
-            };
-            quote!(__cc::Property { kind: __cc::PropertyKind::#kind, name: #name, line: #line })
-        });
+        let code_of = |way: &Way<'_>| {
+            let generators = way.fields.iter().flat_map(|field| &field.generator);
+            generators.chain(way.whens.iter().copied()).cloned().collect()
+        };
+        let reading = self.reading(&ways.iter().map(code_of).collect::<Vec<_>>());
+        let properties = self.property_defs();
         let (event_type, sites, constants) =
             (self.event.to_string(), number(sites.count), constants(chart));
         let observed = self.observed();
@@ -242,6 +228,7 @@ impl Emitter<'_> {
                 observed: &[#(#observed),*],
                 context: &[#(#names),*],
                 properties: &[#(#properties),*],
+                reading: #reading,
                 sites: #sites,
                 children: &[#(__cc::kin::<#broods>),*],
                 constants: || __cc::vec![#(#constants),*],
@@ -264,19 +251,6 @@ impl Emitter<'_> {
             })
         });
         described.collect()
-    }
-
-    fn claims(&mut self) -> Vec<TokenStream> {
-        let arms = self.chart.properties.iter().enumerate().filter_map(|(index, property)| {
-            let (Claim::Always(code) | Claim::Never(code) | Claim::Sometimes(code)) =
-                &property.claim
-            else {
-                return None;
-            };
-            let (index, code) = (number(index), condition(&self.code(code, 0, Powers::Read)));
-            Some(quote!(#index => { #code }))
-        });
-        arms.collect()
     }
 
     /// What the test macros ask of a chart at compile time, since they cannot see its declaration.

@@ -6,13 +6,13 @@ use syn::ext::IdentExt;
 
 use super::attributes::Attributes;
 use super::transition::{path, targets};
-use super::{DEEPEST, MOST_STATES, data};
+use super::{DEEPEST, MOST_STATES, data, property};
 use crate::chart::{Chart, Claim, Kind, Property, Repeat, Section, State, Targets};
 use crate::cursor::Cursor;
 use crate::errors::{Errors, Parsed, error, nearest, unknown};
 use crate::tokens::text;
 
-pub(super) const KEYWORDS: [&str; 21] = [
+pub(super) const KEYWORDS: [&str; 24] = [
     "state",
     "parallel",
     "final",
@@ -33,6 +33,9 @@ pub(super) const KEYWORDS: [&str; 21] = [
     "always",
     "never",
     "sometimes",
+    "eventually",
+    "until",
+    "respond",
     "reachable",
 ];
 /// Where the lines that belong on the root begin in `KEYWORDS`.
@@ -204,13 +207,7 @@ impl Parser<'_> {
             let name = cursor
                 .string(&format!("a name in quotes, as in `{keyword} \"name\": CONDITION;`"))?
                 .value();
-            cursor.expect(":")?;
-            let claim = match &*keyword.to_string() {
-                "always" => Claim::Always,
-                "never" => Claim::Never,
-                _ => Claim::Sometimes,
-            };
-            (name, claim(cursor.some_until("a condition", &[";"])?))
+            (name, Claim::Temporal(property::temporal(cursor, keyword)?))
         } else if let Some(TokenTree::Literal(_)) = cursor.rest().first() {
             (
                 cursor.string("a state, or a tag in quotes")?.value(),

@@ -4,6 +4,7 @@ mod attributes;
 mod data;
 mod invoke;
 mod lines;
+pub(crate) mod property;
 mod transition;
 
 pub(crate) use data::event;

@@ -6,14 +6,27 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::function::{Test, head, tail};
-use crate::chart::Path;
+use crate::chart::{Path, Temporal};
 use crate::cursor::Cursor;
-use crate::emit::{allow_reshaping, condition, pattern};
+use crate::emit::{allow_reshaping, bound, condition, pattern};
 use crate::errors::{Errors, Parsed, error, nearest, unknown};
-use crate::syntax::{alternatives, path};
+use crate::syntax::{alternatives, path, property};
 use crate::tokens::{is_group, is_word, line, position, rewrite, shown_at, starts_with, text};
 
-const KEYWORDS: [&str; 7] = ["on", "compare", "in", "always", "never", "sometimes", "finally"];
+const KEYWORDS: [&str; 12] = [
+    "on",
+    "compare",
+    "in",
+    "always",
+    "never",
+    "sometimes",
+    "eventually",
+    "until",
+    "respond",
+    "reachable",
+    "classify",
+    "finally",
+];
 /// A longer line is cut short in reports.
 const LONGEST_TEXT: usize = 100;
 
@@ -96,7 +109,10 @@ fn starts_line(tokens: &[TokenTree]) -> bool {
                 || starts_with(&tokens[1..], "|")
                 || is_word(word, "in")
         }
-        "always" | "never" | "sometimes" => matches!(next, TokenTree::Literal(_)),
+        "reachable" => matches!(next, TokenTree::Literal(_) | TokenTree::Ident(_)),
+        word if word == "classify" || property::KINDS.contains(&word) => {
+            matches!(next, TokenTree::Literal(_))
+        }
         "finally" => is_group(next, Delimiter::Brace),
         "compare" if is_group(next, Delimiter::Parenthesis) => position(tokens, "==")
             .is_some_and(|equals| position(tokens, ";").is_none_or(|end| equals < end)),
@@ -227,16 +243,21 @@ impl Block<'_> {
         Ok(quote!((#(#tests)||*)))
     }
 
+    fn is_in(&self, path: &Path) -> TokenStream {
+        let (run, state) = (self.variable("run"), self.state(path));
+        quote!(__cc::Chart::is(#run.model(), #state))
+    }
+
     /// A bare name is a variant, which rustc checks. A path is looked up in the chart's table, first at
     /// compile time.
-    fn is_in(&self, Path(segments): &Path) -> TokenStream {
-        let (run, chart, span) = (self.variable("run"), self.chart, segments[0].name.span());
+    fn state(&self, Path(segments): &Path) -> TokenStream {
+        let (chart, span) = (self.chart, segments[0].name.span());
         if let [only] = &segments[..]
             && only.index.is_none()
         {
             let state = quote_spanned!(span=> __State::);
             let name = &only.name;
-            return quote!(__cc::Chart::is(#run.model(), #state #name));
+            return quote!(#state #name);
         }
         let names: Vec<_> = segments
             .iter()
@@ -251,7 +272,7 @@ impl Block<'_> {
         let known = quote_spanned! {span=>
             const _: () = ::core::assert!(<#chart as __cc::Chart>::TABLE.find(&[#((#names, __cc::None)),*]).is_some(), #message);
         };
-        quote!({ #known __cc::oracle::is_in(#run, &[#((#names, #indices)),*]) })
+        quote!({ #known __cc::oracle::state::<#chart>(&[#((#names, #indices)),*]) })
     }
 
     /// Opens a block in which a panic is put down to this line, and `ctx` is the model's.
@@ -299,16 +320,40 @@ impl Block<'_> {
                 let block = self.code(&quote!(#block));
                 self.finally.extend(quote!({ #oracle #block }));
             }
-            _ => {
-                let name = line.string("a name in quotes")?;
-                let oracle = self.oracle(&line.since(0), keyword.span());
-                line.expect(":")?;
-                let holds = condition(&self.code(&line.some_until("a condition", &[";"])?));
-                let variable = Ident::new("holds", Span::call_site());
-                let judged = quote_spanned!(keyword.span()=> #run.#keyword(#name, #variable););
-                self.checks.extend(quote!({ #oracle let #variable = #holds; #judged }));
+            "reachable" => {
+                let demand = match line.rest().first() {
+                    Some(TokenTree::Literal(_)) => {
+                        let tag = line.string("a state, or a tag in quotes")?;
+                        quote_spanned!(keyword.span()=> #run.reachable_tag(#tag);)
+                    }
+                    _ => {
+                        let state = self.state(&path(line)?);
+                        quote_spanned!(keyword.span()=> #run.reachable(#state);)
+                    }
+                };
+                self.checks.extend(demand);
             }
+            _ => self.property(line, &keyword)?,
         }
+        Ok(())
+    }
+
+    /// `KIND "name" [within BOUND]: CONDITION [=> CONDITION]`, which is a call of that method of `Run`.
+    fn property(&mut self, line: &mut Cursor, keyword: &Ident) -> Parsed<()> {
+        let name = line.string("a name in quotes")?;
+        let (run, oracle) = (self.variable("run"), self.oracle(&line.since(0), keyword.span()));
+        let Temporal { within, conditions, .. } = property::temporal(line, keyword)?;
+        let method = match within {
+            Some(_) => format_ident!("{keyword}_within", span = keyword.span()),
+            None => keyword.clone(),
+        };
+        let within = within.map(|within| self.code(&bound(&within))).into_iter();
+        let values: Vec<_> = conditions.iter().map(|code| condition(&self.code(code))).collect();
+        let names = ["holds", "follows"].map(|name| Ident::new(name, Span::mixed_site()));
+        let names = &names[..values.len()];
+        let judged =
+            quote_spanned!(keyword.span()=> #run.#method(#name, #(#within,)* #(#names),*););
+        self.checks.extend(quote!({ #oracle #(let #names = #values;)* #judged }));
         Ok(())
     }
 

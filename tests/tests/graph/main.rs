@@ -1,0 +1,21 @@
+//! Temporal properties, path tests and exhaustive checking.
+
+mod monitors;
+mod properties;
+
+use chartcheck::prelude::*;
+
+/// A short campaign that leaves no files.
+fn quick<C: Chart>() -> Campaign<C> {
+    Campaign::new().seed(1).runs(40).steps(20).save_failures(false).record(false)
+}
+
+/// A body with no system.
+fn drain<C: Chart>(run: &mut Run<C>) {
+    while run.next().is_some() {}
+}
+
+#[track_caller]
+fn assert_says(text: impl std::fmt::Display, part: &str) {
+    chartcheck_tests::assert_says(&text, &[part]);
+}
