@@ -1,6 +1,7 @@
 # The optional features, whose dependencies a plain `cargo test` does not build.
-features=chartcheck-tests/tokio,chartcheck-tests/shuttle,chartcheck-tests/dashmap
+features=chartcheck-tests/tokio,chartcheck-tests/shuttle,chartcheck-tests/dashmap,chartcheck-tests/libtest-mimic
 cargo test -p chartcheck-tests --features "$features" --test misbehave -- with_tokio with_shuttle dashmap
+cargo test -p chartcheck-tests --features "$features" --test graph trials
 cargo test -p chartcheck-manual --features tokio --doc async
 cargo clippy -p chartcheck -p chartcheck-tests --all-targets --features "$features" -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc -p chartcheck --features tokio,shuttle --no-deps
+RUSTDOCFLAGS="-D warnings" cargo doc -p chartcheck --features tokio,shuttle,libtest-mimic --no-deps

@@ -38,6 +38,7 @@
 //! | Write a test as a function, or line by line | [`#[model_test]`](macro@prelude::model_test), [`model_test!`] |
 //! | Read the model in a test | [`Run`] |
 //! | Set options, or replay a sequence | [`Campaign`] |
+//! | Play paths through a chart, or check all its states | [`Campaign::paths`], [`graph`] |
 //! | Read the outcome | [`Report`], [`Coverage`], [`Failure`] |
 //!
 //! A failure is saved under `chartcheck-regressions/`, and replayed first from then on: see [`Saved`].
@@ -92,6 +93,8 @@ mod coverage;
 #[cfg(feature = "testing")]
 mod generate;
 #[cfg(feature = "testing")]
+pub mod graph;
+#[cfg(feature = "testing")]
 pub mod linearize;
 #[cfg(feature = "testing")]
 pub mod record;
@@ -144,6 +147,7 @@ pub mod prelude {
     pub use crate::{Chart, Handle, fresh, pick, statechart};
 
     testing! {
+        pub use crate::graph::{Explorer, Paths};
         pub use crate::{events_of, Campaign, Run};
         pub use chartcheck_macros::model_test;
         pub use proptest::prelude::{Arbitrary, BoxedStrategy, Just, Strategy, any, any_with, prop};

@@ -1,6 +1,7 @@
 //! What the test binaries share.
 
 pub mod cart;
+pub mod maze;
 pub mod scratch;
 mod text;
 

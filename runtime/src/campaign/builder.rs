@@ -55,6 +55,8 @@ impl<C: Chart> Campaign<C> {
             seed: None,
             limits: Limits::default(),
             goals: Vec::new(),
+            paths: Default::default(),
+            unreachable: None,
             quotas: Vec::new(),
             steering,
             overrides: Overrides::none(C::SCHEMA),

@@ -104,6 +104,7 @@ impl Conductor<'_> {
             shrink_steps: steps_spent,
             cut_short,
             flaky,
+            path: None,
             others: others.collect(),
             kept,
             rerun: variables.map(|variables| self.identity.rerun(&variables)),

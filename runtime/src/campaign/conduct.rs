@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::conclude::{Failed, Origin};
 use super::guard::Guard;
 use super::identity::{Identity, package_root};
-use super::options::Options;
+use super::options::{Limits, Options};
 use super::rescue::Scene;
 use crate::generate::{Kit, Schema, Value};
 use crate::machine::Table;
@@ -27,9 +27,9 @@ const BARREN_STEPS: u64 = 5;
 
 /// What a campaign has done so far, so that its search can be judged apart from its saved failures.
 #[derive(Clone, Copy)]
-struct Work {
+pub(super) struct Work {
     runs: u64,
-    checked: u64,
+    pub checked: u64,
     accepted: u64,
 }
 
@@ -62,6 +62,8 @@ pub(super) fn conduct<'a>(
     }
     let host =
         plays.then(|| Host::install(&options.executor).map_err(|why| options.mistakes.push(why)));
+    // The shards of a path test must all plan the same paths.
+    options.seed = options.seed.or(options.paths.strategy.as_ref().map(|_| 0));
     options.seed.get_or_insert_with(|| RandomState::new().hash_one(0) % 1_000_000_000);
     let identity = Identity::find(options.name.as_deref(), source_file);
     let scene =
@@ -72,7 +74,7 @@ pub(super) fn conduct<'a>(
     let search_seed = options.recording.search_seed(seed);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
     let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
-    conductor.runner.play().ledger.labels.quotas.clone_from(&conductor.options.quotas);
+    conductor.brief_ledger();
     if !conductor.options.mistakes.is_empty() {
         return Err(conductor.problem(conductor.options.mistakes.join("\n")));
     }
@@ -92,6 +94,16 @@ pub(super) fn conduct<'a>(
 }
 
 impl Conductor<'_> {
+    /// Tells the ledger what the options add to the chart's own demands, and take from its coverage.
+    fn brief_ledger(&mut self) {
+        let ledger = &mut self.runner.play().ledger;
+        ledger.labels.quotas.clone_from(&self.options.quotas);
+        ledger.on_paths = self.options.paths.strategy.is_some();
+        if let Some((states, transitions)) = self.options.unreachable.clone() {
+            ledger.tally.rule_out(states, transitions);
+        }
+    }
+
     pub fn report(&self, stop: Stop) -> Report {
         Report::new(&self.identity.name, self.seed, stop, self.runner.books())
     }
@@ -124,6 +136,9 @@ impl Conductor<'_> {
             return outcome;
         }
         let replayed = self.work();
+        if self.options.paths.strategy.is_some() {
+            return self.walk(replayed);
+        }
         let stop = self.search(replayed)?;
         let problem = self.judge(replayed).or_else(|| self.shortfall());
         problem.map_or(Ok(stop), |problem| Err(self.problem(problem)))
@@ -247,7 +262,17 @@ impl Conductor<'_> {
             Some(make) => make(steering.steps.unwrap_or(LONGEST_RUN)),
             None => Rc::new(RefCell::new(Searcher::new(self.runner.kit(), steering))),
         };
-        let (limits, started) = (self.options.limits.or_default(), Instant::now());
+        self.play(source, self.options.limits.or_default(), replayed)
+    }
+
+    /// Plays the source's runs until one fails, or it or a limit ends them.
+    pub fn play(
+        &mut self,
+        source: Rc<RefCell<dyn Source>>,
+        limits: Limits,
+        replayed: Work,
+    ) -> Result<Stop, Failed> {
+        let started = Instant::now();
         let (mut runs, mut steps, mut progress) = (0, 0, super::progress::Progress::new());
         loop {
             if !source.borrow_mut().has_run(runs) {

@@ -12,6 +12,7 @@ mod harvest;
 mod identity;
 mod log;
 mod options;
+mod paths;
 mod progress;
 mod quotas;
 mod recording;
@@ -19,9 +20,13 @@ mod rescue;
 mod steering;
 mod suites;
 mod tracked;
+#[cfg(feature = "libtest-mimic")]
+mod trials;
 
 pub use builder::Campaign;
 pub use log::Divergence;
 pub use options::Expectation;
 pub use suites::NotReproduced;
 pub use tracked::Tracked;
+#[cfg(feature = "libtest-mimic")]
+pub use trials::trials;

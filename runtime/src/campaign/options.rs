@@ -30,6 +30,9 @@ pub(super) struct Options {
     pub seed: Option<u64>,
     pub limits: Limits,
     pub goals: Vec<Goal>,
+    pub paths: crate::graph::paths::PathOptions,
+    /// The states and the transitions that an exhaustive check has ruled out.
+    pub unreachable: Option<(Vec<usize>, Vec<usize>)>,
     pub quotas: Vec<(String, crate::temporal::Quota)>,
     pub steering: Steering,
     pub overrides: Overrides,

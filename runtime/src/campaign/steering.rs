@@ -6,15 +6,11 @@ use std::rc::Rc;
 
 use super::Campaign;
 use super::options::Options;
-use crate::generate::{Case, Datum, Generator, Kept, Schema, Start, Value, cast};
+use crate::generate::{Case, Datum, Generator, Kept, Schema, Start, Value, cast, typed};
 use crate::machine::{Chart, Table};
 use crate::search::{Custom, EventSource, Search};
 
 type Tables = (&'static Table, &'static Schema);
-
-fn typed<C: Chart>(model: &dyn Any) -> &C {
-    model.downcast_ref().expect("the engine hands back this chart's model")
-}
 
 /// Whether `name` is `Event` or `Event/case`.
 fn is_named(table: &Table, case: &Case, name: &str) -> bool {

@@ -4,11 +4,15 @@
 //! earlier fields fixed.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::{Choice, Field, Grown, How, Kit, Model, Move, Reads, Repair, Rng, mix, mix_text};
 
 /// Draws with these choices. Returns the choices that were made, even if the draw then failed.
 type Attempt<'a, T> = dyn FnMut(&mut Kit, &[Choice]) -> (Option<T>, Vec<Choice>) + 'a;
+
+/// A model that has not started, and the choices of its inputs.
+pub(crate) type Opening = (Box<dyn Model>, Vec<Choice>);
 
 /// How much of a domain to list.
 #[derive(Clone, Copy)]
@@ -43,6 +47,17 @@ impl Domain {
             turn: 0,
             sampled: Vec::new(),
         }
+    }
+
+    pub fn starts(&mut self, kit: &mut Kit) -> Vec<Opening> {
+        let fields = kit.inputs();
+        self.list(kit, "", fields, &mut |kit, choices| {
+            kit.handles = 0;
+            match kit.begin(How::Again { choices, repair: Repair::Nearest }) {
+                Ok((model, made)) => (Some((model, made.clone())), made),
+                Err(_) => (None, kit.interrupted_inputs()),
+            }
+        })
     }
 
     /// The moves that honour `in` and `when`, after `handles` fresh handles. The model may refuse them.
@@ -179,6 +194,19 @@ impl Kit {
         self.table.advance == Some(self.schema.cases[case].event)
     }
 
+    /// The `Advance` nearest to `by` that the chart's `clock` allows.
+    pub fn advance(&mut self, model: &dyn Model, case: usize, by: Duration) -> Option<Move> {
+        let choices = &[Choice::Given(Rc::new(by))];
+        self.draw(model, case, 0, How::Again { choices, repair: Repair::Nearest }).ok()
+    }
+
+    /// The times that the chart's code mentions.
+    pub fn notable_times(&self) -> impl Iterator<Item = Duration> {
+        self.delays
+            .iter()
+            .filter_map(|&millis| Some(Duration::from_millis(millis.try_into().ok()?)))
+    }
+
     /// Whether the chart's code, its properties or a child's can tell the time.
     pub fn reads_clock(&self) -> bool {
         self.schema.reading.clock
@@ -224,5 +252,17 @@ impl Kit {
         });
         self.handles = handles;
         !alive
+    }
+}
+
+impl Choice {
+    /// How many fresh handles there are after these choices, if there were `before`.
+    pub fn handles_after(choices: &[Self], mut before: u32) -> u32 {
+        each!(choice in choices => {
+            if let Self::Handle(number) = choice {
+                before = before.max(number.saturating_add(1));
+            }
+        });
+        before
     }
 }

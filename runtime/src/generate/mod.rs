@@ -35,6 +35,7 @@ pub use value::{Codec, Datum};
 pub(crate) use bias::Bias;
 pub(crate) use children::broken_invariant;
 pub(crate) use choice::{Choice, Grown, Move, MoveData};
+pub(crate) use domain::{Breadth, Domain};
 pub(crate) use draw::{How, Kept, Rejection, Repair};
 pub(crate) use kit::{Kit, Overrides, Start};
 pub(crate) use model::{Cause, Live, Model, typed};

@@ -29,6 +29,8 @@ pub(crate) struct Counterexample {
     pub shrink_steps: u64,
     pub cut_short: bool,
     pub flaky: Option<(usize, usize)>,
+    /// The path that failed, in a path test.
+    pub path: Option<String>,
     pub others: Vec<String>,
     pub kept: Kept,
     pub rerun: Option<String>,

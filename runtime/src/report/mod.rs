@@ -11,5 +11,6 @@ pub use failure::Failure;
 pub use passed::{Report, Stop};
 
 pub(crate) use failure::{Account, Counterexample, Kept};
+pub(crate) use render::steps_and_cause;
 pub(crate) use rust::as_rust;
 pub(crate) use trace::Trace;

@@ -22,6 +22,8 @@ pub enum Stop {
     Goal,
     /// Its source of events had no more runs.
     Exhausted,
+    /// It played all its paths.
+    Paths,
     /// It only replayed.
     Replayed,
     /// It failed.
@@ -38,6 +40,7 @@ impl fmt::Display for Stop {
             Self::Time => "its time was up",
             Self::Goal => "its goal was met",
             Self::Exhausted => "its source had no more runs",
+            Self::Paths => "every path was played",
             Self::Replayed => "there was nothing more to replay",
             Self::Failed => "it failed",
             Self::ExpectedFailure => "it failed, as expected",
@@ -58,6 +61,7 @@ pub struct Report {
     left_early: u64,
     labels: BTreeMap<String, u64>,
     statistics: Statistics,
+    notes: Vec<String>,
     best_score: Option<f64>,
     coverage: Coverage,
 }
@@ -80,6 +84,7 @@ impl Report {
                 .map(|label| (label.name.clone(), label.runs))
                 .collect(),
             statistics,
+            notes: ledger.notes.clone(),
             best_score: ledger.best_score,
             coverage: ledger.tally.coverage(),
         }
@@ -125,6 +130,11 @@ impl Report {
         &self.statistics
     }
 
+    /// Each limit that may have left something out of a path test.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
     /// The highest score given to [`target`](crate::Run::target).
     pub fn best_score(&self) -> Option<f64> {
         self.best_score
@@ -140,6 +150,7 @@ impl fmt::Display for Report {
             "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}"
         )?;
         write!(f, "{}{}", self.coverage, self.statistics)?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  note         {note}"))?;
         if let Some(score) = self.best_score {
             writeln!(f, "  best score   {score}")?;
         }

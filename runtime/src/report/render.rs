@@ -61,6 +61,9 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
             ),
         );
     }
+    if let Some(path) = &found.path {
+        line("path", path);
+    }
     for other in &found.others {
         line("also", other);
     }
@@ -91,6 +94,15 @@ pub(super) fn finding(chart: &str, found: &Counterexample, paint: Paint) -> Stri
     }
     out.push('\n');
     cause(&mut out, &found.fault, paint);
+    out
+}
+
+/// The steps and the cause alone.
+pub(crate) fn steps_and_cause(rows: &[Row], fault: &Fault) -> String {
+    let mut out = String::new();
+    table(&mut out, rows, Paint(false));
+    out.push('\n');
+    cause(&mut out, fault, Paint(false));
     out
 }
 

@@ -134,8 +134,6 @@ impl Tally {
     }
 
     /// Notes what an exhaustive check that ran to its end never entered and never took.
-    // Reached only once an exhaustive check calls it.
-    #[allow(dead_code)]
     pub fn rule_out(&mut self, states: Vec<usize>, mut transitions: Vec<usize>) {
         transitions.retain(|&transition| transition < self.outline.transitions.len());
         self.unreachable = Some(Unreachable { states, transitions });

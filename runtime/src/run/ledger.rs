@@ -10,6 +10,10 @@ pub(crate) struct Ledger {
     /// The chart's properties, by their numbers, and then the body's.
     pub book: Book,
     pub labels: Labels,
+    /// Whether the runs are paths, which do not look for what the properties demand.
+    pub on_paths: bool,
+    /// What the paths may have left out.
+    pub notes: Vec<String>,
     pub runs: u64,
     /// Steps handed to the system.
     pub steps: u64,
@@ -32,6 +36,8 @@ impl Ledger {
             tally: Tally::new(kit),
             book,
             labels: Labels::default(),
+            on_paths: false,
+            notes: Vec::new(),
             runs: 0,
             steps: 0,
             checked: 0,
@@ -54,7 +60,7 @@ impl Ledger {
     }
 
     pub fn demands(&self) -> impl Iterator<Item = Demand> {
-        self.book.demands().chain(self.labels.demands(self.runs))
+        self.book.demands().filter(|_| !self.on_paths).chain(self.labels.demands(self.runs))
     }
 
     /// The demands that the runs have not met.

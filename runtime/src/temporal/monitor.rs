@@ -107,6 +107,15 @@ pub(crate) struct Gap {
     pub midway: bool,
 }
 
+impl Gap {
+    /// One step that took this long.
+    pub const fn step(nanos: u128) -> Self {
+        Self { steps: 1, nanos, ..Self::NONE }
+    }
+
+    pub const NONE: Self = Self { steps: 0, nanos: 0, punctual: false, midway: false };
+}
+
 /// All that a property remembers. It holds no absolute time, so equal monitors have equal futures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub(crate) enum Monitor {

@@ -1,7 +1,12 @@
 //! Temporal properties, path tests and exhaustive checking.
 
+mod explore;
+mod maze;
 mod monitors;
+mod paths;
 mod properties;
+#[cfg(feature = "libtest-mimic")]
+mod trials;
 
 use chartcheck::prelude::*;
 

@@ -3,9 +3,10 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use crate::cursor::Cursor;
-use crate::errors::{Errors, error};
+use crate::errors::{Errors, Parsed, error, unknown};
 use crate::tokens::{duration, open};
 
 pub(super) struct Setting {
@@ -42,6 +43,9 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
             return Ok(Setting { call, arguments: arguments.stream(), name });
         }
         let value = match cursor.eat("=") {
+            false if name == "paths" && (cursor.is_empty() || cursor.sees(",")) => {
+                quote!(transitions)
+            }
             true => cursor.whole::<syn::Expr>("a value", &[","])?,
             false if cursor.is_empty() || cursor.sees(",") => quote_spanned!(name.span()=> true),
             false => return cursor.expected("`=`, `(` or `,`"),
@@ -58,6 +62,23 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
             return error(name.span(), format!("duplicate option `{name}`; remove one"));
         }
         assigned.push(name.clone());
-        Ok(Setting { call: quote_spanned!(name.span()=> .#name(#value)), arguments: value, name })
+        let call = match strategy(&name, &value)? {
+            Some(nth) => quote_spanned!(name.span()=> .__paths(#nth)),
+            None => quote_spanned!(name.span()=> .#name(#value)),
+        };
+        Ok(Setting { call, arguments: value, name })
     })
+}
+
+/// The number of the strategy in `paths = word`. Any other value is an expression.
+fn strategy(name: &Ident, value: &TokenStream) -> Parsed<Option<usize>> {
+    const STRATEGIES: [&str; 4] = ["transitions", "states", "pairs", "simple"];
+    let word = value.to_string();
+    if name != "paths" || !word.chars().all(|c| c.is_lowercase() || c == '_') {
+        return Ok(None);
+    }
+    match STRATEGIES.iter().position(|known| *known == word) {
+        None => error(value.span(), unknown("path strategy", &word, STRATEGIES)),
+        found => Ok(found),
+    }
 }

@@ -1,0 +1,228 @@
+//! The states that have been found, stored exactly and small.
+//!
+//! Far fewer contexts occur than states, as a rule. So each context is kept once, and so is each
+//! [`Rest`]; a state is the bits of its active states and one word that numbers those two.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use crate::generate::mix;
+use crate::machine::Chart;
+use crate::temporal::Monitor;
+
+/// The parent of a start.
+pub(super) const ROOT: u32 = u32::MAX;
+/// Either half of a data word, for a part that has no number yet.
+pub(super) const NEW: u32 = u32::MAX;
+
+/// The numbers of a context and a [`Rest`].
+pub(super) fn data(context: u32, rest: u32) -> u64 {
+    (context as u64) << 32 | rest as u64
+}
+
+pub(super) fn halves(data: u64) -> (u32, u32) {
+    ((data >> 32) as u32, data as u32)
+}
+
+/// All that a state is besides its active states and its context.
+pub(super) struct Rest<M> {
+    pub key: Vec<u64>,
+    pub monitors: Vec<Monitor>,
+    pub handles: u32,
+    /// The first machine that had this key. Its active states mean nothing.
+    pub machine: M,
+}
+
+/// Values, numbered in the order they were first seen.
+pub(super) struct Pool<T> {
+    table: HashTable<u32>,
+    pub items: Vec<T>,
+}
+
+impl<T> Pool<T> {
+    fn new() -> Self {
+        Self { table: HashTable::new(), items: Vec::new() }
+    }
+
+    /// `key` gives the part of a value that counts.
+    pub fn find<K: Eq + Hash + ?Sized>(&self, wanted: &K, key: fn(&T) -> &K) -> u32 {
+        let hash = FixedState::default().hash_one(wanted);
+        self.table.find(hash, |&n| key(&self.items[n as usize]) == wanted).copied().unwrap_or(NEW)
+    }
+
+    /// The number of the value, and the bytes that it has added.
+    fn add<K: Eq + Hash + ?Sized>(&mut self, item: T, key: fn(&T) -> &K) -> (u32, usize) {
+        let (items, hash) = (&mut self.items, |item: &T| FixedState::default().hash_one(key(item)));
+        let same = |&n: &u32| key(&items[n as usize]) == key(&item);
+        match self.table.entry(hash(&item), same, |&n| hash(&items[n as usize])) {
+            Entry::Occupied(known) => (*known.get(), 0),
+            Entry::Vacant(slot) => {
+                let (number, mut weight) = (items.len() as u32, Scales(size_of::<T>() + 8));
+                key(&item).hash(&mut weight);
+                slot.insert(number);
+                items.push(item);
+                (number, weight.0)
+            }
+        }
+    }
+}
+
+/// Takes what a value hashes for half of what it holds on the heap.
+struct Scales(usize);
+
+impl Hasher for Scales {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += 2 * bytes.len();
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 as u64
+    }
+}
+
+/// Steps between states, each with the transitions that it took, grouped by the state that they leave.
+#[derive(Default)]
+pub(super) struct Edges {
+    /// By state: its first edge.
+    firsts: Vec<usize>,
+    /// Where each leads, and its label.
+    pub ends: Vec<(u32, u32)>,
+}
+
+impl Edges {
+    pub fn of(&self, state: u32) -> Range<usize> {
+        let first = |state: usize| self.firsts.get(state).copied().unwrap_or(self.ends.len());
+        first(state as usize)..first(state as usize + 1)
+    }
+}
+
+/// States are numbered in the order they were found.
+pub(super) struct Store<C: Chart> {
+    words: Vec<u64>,
+    pub parents: Vec<u32>,
+    table: HashTable<u32>,
+    pub contexts: Pool<C::Context>,
+    pub rests: Pool<Rest<C::Machine>>,
+    /// Only for a chart whose properties need cycles.
+    pub edges: Edges,
+    pub labels: Pool<Vec<usize>>,
+    pooled: usize,
+}
+
+#[inline]
+fn hash(state: &[u64]) -> u64 {
+    let mut hash = 0;
+    each!(word in state => { hash = mix(hash, *word) });
+    hash
+}
+
+impl<C: Chart<Context: Eq + Hash>> Store<C> {
+    /// How many words the active states take. One more makes a state.
+    pub const ACTIVE: usize = C::TABLE.states.len().div_ceil(64);
+    pub const WIDTH: usize = Self::ACTIVE + 1;
+
+    pub fn new() -> Self {
+        Self {
+            words: Vec::new(),
+            parents: Vec::new(),
+            table: HashTable::new(),
+            contexts: Pool::new(),
+            rests: Pool::new(),
+            edges: Edges::default(),
+            labels: Pool::new(),
+            pooled: 0,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let edges = self.edges.firsts.len() + self.edges.ends.len();
+        8 * (self.words.len() + edges) + 4 * self.len() + 6 * self.table.capacity() + self.pooled
+    }
+
+    #[inline]
+    fn nth(words: &[u64], state: u32) -> &[u64] {
+        &words[state as usize * Self::WIDTH..][..Self::WIDTH]
+    }
+
+    #[inline]
+    pub fn state(&self, state: u32) -> &[u64] {
+        Self::nth(&self.words, state)
+    }
+
+    pub fn rest(&self, state: u32) -> &Rest<C::Machine> {
+        &self.rests.items[halves(self.state(state)[Self::ACTIVE]).1 as usize]
+    }
+
+    #[inline]
+    pub fn find(&self, state: &[u64]) -> Option<u32> {
+        let state = &state[..Self::WIDTH];
+        self.table.find(hash(state), |&known| self.state(known) == state).copied()
+    }
+
+    /// The number of a state, which is added if it is new.
+    #[inline]
+    pub fn add(&mut self, state: &[u64], parent: u32) -> u32 {
+        if let Some(known) = self.find(state) {
+            return known;
+        }
+        if self.table.len() == self.table.capacity() {
+            self.grow();
+        }
+        let number = self.len() as u32;
+        self.words.extend_from_slice(&state[..Self::WIDTH]);
+        self.parents.push(parent);
+        self.index(number);
+        number
+    }
+
+    #[inline]
+    fn index(&mut self, state: u32) {
+        let hash = |&state: &u32| hash(Self::nth(&self.words, state));
+        self.table.insert_unique(hash(&state), state, hash);
+    }
+
+    /// Frees the old table first, and reads the states in order, which a rehash would not.
+    #[cold]
+    fn grow(&mut self) {
+        self.table = HashTable::new();
+        self.table = HashTable::with_capacity(2 * self.len().max(32));
+        (0..self.len() as u32).for_each(|state| self.index(state));
+    }
+
+    pub fn add_context(&mut self, context: C::Context) -> u32 {
+        let (number, bytes) = self.contexts.add(context, |context| context);
+        self.pooled += bytes;
+        number
+    }
+
+    pub fn add_rest(&mut self, rest: Rest<C::Machine>) -> u32 {
+        let (number, bytes) = self.rests.add(rest, |rest| &rest.key);
+        self.pooled += bytes;
+        number
+    }
+
+    /// Edges must come in the order of the states that they leave.
+    pub fn add_edge(&mut self, from: u32, to: u32, took: Vec<usize>) {
+        let (label, _) = self.labels.add(took, |took| took);
+        self.edges.firsts.resize(from as usize + 1, self.edges.ends.len());
+        self.edges.ends.push((to, label));
+    }
+
+    /// The states from a start to this one.
+    pub fn trail(&self, state: u32) -> Vec<u32> {
+        let known = |state: u32| (state != ROOT).then_some(state);
+        let back =
+            std::iter::successors(known(state), |&state| known(self.parents[state as usize]));
+        let mut trail: Vec<_> = back.collect();
+        trail.reverse();
+        trail
+    }
+}
