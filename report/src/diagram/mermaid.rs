@@ -49,19 +49,18 @@ impl Diagram<'_> {
         }
         *out += " {\n";
         // A state with children can have only a name, so its lines get a box of their own.
-        let mut parts = usize::from(!node.lines.is_empty());
-        if parts > 0 {
+        let has_lines = !node.lines.is_empty();
+        if has_lines {
             _ = writeln!(out, "{indent}    state \"{}\" as lines{state}", label(&node.lines));
         }
-        for child in self.outline.children(state) {
-            if parts > 0 && self.outline.states[state].shape == Shape::Parallel {
+        for (nth, child) in self.outline.children(state).enumerate() {
+            if (has_lines || nth > 0) && self.outline.states[state].shape == Shape::Parallel {
                 _ = writeln!(out, "{indent}    --");
             }
             self.mermaid_state(out, child, depth + 1);
             if self.outline.states[child].shape == Shape::Final {
                 _ = writeln!(out, "{indent}    s{child} --> [*]");
             }
-            parts += 1;
         }
         if self.pseudo_states(state).any(|tail| tail == Tail::Any) {
             _ = writeln!(out, "{indent}    state \"{ANY}\" as {}", Tail::Any.id(state));
