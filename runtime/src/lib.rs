@@ -84,18 +84,26 @@ pub mod xstate;
 pub use choose::{fresh, pick};
 pub use machine::{Chart, Handle, StateError, Step};
 
+#[cfg(feature = "broker")]
+pub mod broker;
 #[cfg(feature = "testing")]
 mod campaign;
 #[cfg(feature = "testing")]
 mod concurrent;
 #[cfg(feature = "testing")]
+pub mod constraints;
+#[cfg(feature = "testing")]
 mod coverage;
+#[cfg(feature = "fake")]
+pub mod fake;
 #[cfg(feature = "testing")]
 mod generate;
 #[cfg(feature = "testing")]
 pub mod graph;
 #[cfg(feature = "testing")]
 pub mod linearize;
+#[cfg(feature = "testing")]
+mod metamorphic;
 #[cfg(feature = "testing")]
 pub mod record;
 #[cfg(feature = "testing")]
@@ -118,7 +126,8 @@ mod temporal;
 testing! {
     pub use proptest;
 
-    pub use campaign::{Campaign, Expectation};
+    pub use metamorphic::Twins;
+    pub use campaign::{Campaign, Sequence, Expectation};
     pub use campaign::{Divergence, NotReproduced, Tracked};
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, events_of, range};
@@ -143,6 +152,11 @@ testing! {
 
 /// What a chart and its tests need.
 pub mod prelude {
+    // What the derive writes names `proptest`.
+    #[cfg(feature = "derive")]
+    #[doc(no_inline)]
+    pub use {proptest, proptest_derive::Arbitrary};
+
     pub use crate::xstate::Imported;
     pub use crate::{Chart, Handle, fresh, pick, statechart};
 

@@ -127,8 +127,8 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
         let job = shape.by_hand.clone().map_or(Job::Search, |(events, _)| Job::Replay(events));
         let (own, steering, fresh) =
             (options.source.take(), options.steering.clone(), Rc::clone(&body.fresh));
-        options.source = Some(Rc::new(move |_| {
-            let own = own.as_ref().map(|make| make(usize::MAX));
+        options.source = Some(Rc::new(move |_, refusals| {
+            let own = own.as_ref().map(|make| make(usize::MAX, refusals));
             let fresh = Rc::clone(&fresh);
             Rc::new(RefCell::new(Brancher::new(own, steering.clone(), shape.clone(), fresh)))
         }));

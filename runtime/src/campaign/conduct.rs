@@ -259,7 +259,7 @@ impl Conductor<'_> {
     fn search(&mut self, replayed: Work) -> Result<Stop, Failed> {
         let steering = self.options.steering.clone();
         let source: Rc<RefCell<dyn Source>> = match &self.options.source {
-            Some(make) => make(steering.steps.unwrap_or(LONGEST_RUN)),
+            Some(make) => make(steering.steps.unwrap_or(LONGEST_RUN), steering.refusals),
             None => Rc::new(RefCell::new(Searcher::new(self.runner.kit(), steering))),
         };
         self.play(source, self.options.limits.or_default(), replayed)

@@ -97,6 +97,16 @@ impl<C: Chart> Campaign<C> {
         self.run(Job::Json(json), &mut |run| infallible(&mut body, run))
     }
 
+    /// As `check`, on behalf of a caller in this file.
+    pub(crate) fn check_from(
+        &self,
+        source_file: &str,
+        body: &mut dyn FnMut(&mut Run<C>),
+    ) -> Result<Report, Failure<C>> {
+        let options = self.options.clone();
+        Self::run_with(options, source_file, Job::Search, &mut |run| infallible(body, run))
+    }
+
     #[track_caller]
     fn run(
         &self,

@@ -5,7 +5,9 @@ mod builder;
 mod conclude;
 mod concurrency;
 mod conduct;
+mod decoder;
 mod entry;
+mod fuzz;
 pub mod glue;
 mod guard;
 mod harvest;
@@ -18,6 +20,7 @@ mod quotas;
 mod recording;
 mod rescue;
 mod steering;
+mod strategies;
 mod suites;
 mod tracked;
 #[cfg(feature = "libtest-mimic")]
@@ -26,6 +29,7 @@ mod trials;
 pub use builder::Campaign;
 pub use log::Divergence;
 pub use options::Expectation;
+pub use strategies::Sequence;
 pub use suites::NotReproduced;
 pub use tracked::Tracked;
 #[cfg(feature = "libtest-mimic")]

@@ -17,8 +17,8 @@ const DEFAULT_STEPS: u64 = 20_000;
 const DEFAULT_RUNS: u64 = 1_000;
 
 pub(super) type Goal = Rc<dyn Fn(&Report) -> bool>;
-/// Given the longest run.
-pub(super) type MakeSource = Rc<dyn Fn(usize) -> Rc<RefCell<dyn Source>>>;
+/// Given the longest run, and whether refusals are on.
+pub(super) type MakeSource = Rc<dyn Fn(usize, bool) -> Rc<RefCell<dyn Source>>>;
 
 #[derive(Clone)]
 pub(super) struct Options {

@@ -160,7 +160,7 @@ impl<C: Chart> Campaign<C> {
     pub fn source(self, source: impl EventSource<C> + 'static) -> Self {
         let source: Rc<RefCell<dyn EventSource<C>>> = Rc::new(RefCell::new(source));
         self.with(|options| {
-            options.source = Some(Rc::new(move |longest| {
+            options.source = Some(Rc::new(move |longest, _| {
                 Rc::new(RefCell::new(Custom { source: Rc::clone(&source), longest }))
             }));
         })

@@ -9,6 +9,8 @@ pub(crate) enum Bias {
     /// Every value of a range or `pick` is as likely as another.
     Even,
     Pointed,
+    /// Read from a fuzzer's input, and pointed once that is used up.
+    Bytes,
 }
 
 /// A few favourite values for each field. Bugs often need one key, or one value, to come up again.
@@ -80,12 +82,19 @@ impl<'a> Draw<'a> {
     }
 
     pub(super) fn fresh_seed(&mut self) -> u64 {
+        if let Bias::Bytes = self.kit.bias {
+            self.reseed_from_bytes();
+        }
         self.favouring(|draw| draw.kit.rng.next())
     }
 
     pub(super) fn fresh_index(&mut self, len: usize) -> usize {
         if let Bias::Even = self.kit.bias {
             return self.kit.rng.below(len);
+        } else if let Bias::Bytes = self.kit.bias
+            && let Some(index) = self.kit.bytes.below(len)
+        {
+            return index;
         }
         self.favouring(|draw| match draw.kit.rng.below(10) {
             0 if len > 4 => 0,
@@ -97,6 +106,10 @@ impl<'a> Draw<'a> {
     pub(super) fn fresh_int(&mut self, lo: i128, hi: i128) -> i128 {
         if let Bias::Even = self.kit.bias {
             return self.kit.rng.between(lo, hi);
+        } else if let Bias::Bytes = self.kit.bias
+            && let Some(value) = self.kit.bytes.between(lo, hi)
+        {
+            return value;
         }
         if let Some(&Choice::Int { value, .. }) = self.echo()
             && let Some(value) = self.near(value, 15)
@@ -155,6 +168,9 @@ impl<'a> Draw<'a> {
 
     /// Milliseconds to let pass.
     pub(super) fn fresh_time(&mut self, lo: i128, hi: i128) -> i128 {
+        if let Bias::Bytes = self.kit.bias {
+            self.reseed_from_bytes();
+        }
         let due = self.kit.next_timer.map(|nanos| nanos.div_ceil(NANOS_PER_MILLI) as i128);
         let aim = match (self.kit.rng.below(20), due) {
             (0..=6, Some(due)) => Some(due),

@@ -60,6 +60,7 @@ pub(crate) struct Kit {
     pub start: Start,
     pub rng: Rng,
     pub bias: Bias,
+    pub bytes: super::Bytes,
     pub palette: Palette,
     /// The number of the next fresh handle.
     pub handles: u32,
@@ -124,6 +125,7 @@ impl Kit {
             start,
             rng: Rng::new(seed),
             bias: Bias::Pointed,
+            bytes: Default::default(),
             palette: Palette::default(),
             handles: 0,
             drawing: None,

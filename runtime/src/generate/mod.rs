@@ -6,6 +6,7 @@
 //! once and not for each chart.
 
 mod bias;
+mod bytes;
 mod children;
 mod choice;
 mod domain;
@@ -33,6 +34,7 @@ pub use strategy::regex;
 pub use value::{Codec, Datum};
 
 pub(crate) use bias::Bias;
+pub(crate) use bytes::Bytes;
 pub(crate) use children::broken_invariant;
 pub(crate) use choice::{Choice, Grown, Move, MoveData};
 pub(crate) use domain::{Breadth, Domain};

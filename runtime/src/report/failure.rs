@@ -87,8 +87,14 @@ impl<C: Chart> Failure<C> {
         Self(Box::new(Typed { account, start, events }))
     }
 
-    fn found(&self) -> Option<&Counterexample> {
+    pub(crate) fn found(&self) -> Option<&Counterexample> {
         self.0.account.found.as_ref()
+    }
+
+    pub(crate) fn set_rerun(&mut self, rerun: Option<String>) {
+        if let Some(found) = &mut self.0.account.found {
+            found.rerun = rerun;
+        }
     }
 
     /// The shrunk sequence. Events that the body fed are not in it.

@@ -11,6 +11,7 @@ pub use failure::Failure;
 pub use passed::{Report, Stop};
 
 pub(crate) use failure::{Account, Counterexample, Kept};
+pub(crate) use render::count;
 pub(crate) use render::steps_and_cause;
 pub(crate) use rust::as_rust;
 pub(crate) use trace::Trace;

@@ -30,7 +30,7 @@ impl Paint {
     }
 }
 
-pub(super) fn count(number: u64, noun: &str) -> String {
+pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
@@ -116,6 +116,9 @@ fn headline(chart: &str, found: &Counterexample) -> String {
         }
         Blame::System if [Fault::HUNG, Fault::CRASHED].contains(&&*found.fault.oracle) => {
             format!("the system {}", found.fault.oracle)
+        }
+        Blame::System if found.fault.oracle.starts_with(Fault::RELATION) => {
+            "two sequences disagree".into()
         }
         Blame::System | Blame::Misuse => format!("the system and {chart} disagree"),
     };

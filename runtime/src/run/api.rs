@@ -53,7 +53,7 @@ pub(crate) fn harness<C: Chart>(
     }
 }
 
-pub(super) fn place(location: &Location<'_>) -> String {
+pub(crate) fn place(location: &Location<'_>) -> String {
     format!("{}:{}", location.file(), location.line())
 }
 

@@ -32,6 +32,8 @@ impl Fault {
     /// The oracles of a system that was lost.
     pub const HUNG: &str = "hung";
     pub const CRASHED: &str = "crashed";
+    /// How the oracle of a metamorphic test begins.
+    pub const RELATION: &str = "the relation";
 
     pub fn new(blame: Blame, oracle: impl Into<String>, location: Option<String>) -> Self {
         let (oracle, message, attachments) = (oracle.into(), String::new(), Vec::new());

@@ -22,7 +22,7 @@ pub use leave::{abandon, fail};
 pub use timeline::{Call, Lane, Timeline};
 
 pub(crate) use crate::coverage::Coverage;
-pub(crate) use api::harness;
+pub(crate) use api::{harness, place};
 pub(crate) use bystanders::Bystanders;
 pub(crate) use coverage::Tally;
 pub(crate) use fault::{Blame, Fault};

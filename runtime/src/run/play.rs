@@ -31,6 +31,9 @@ pub(crate) trait Source {
         None
     }
 
+    /// The run that has just begun is checked only at its end, which should so be at any depth.
+    fn end_anywhere(&mut self, _kit: &mut Kit) {}
+
     /// See [`Script::fixed`].
     fn fixed(&self) -> usize {
         0

@@ -32,12 +32,12 @@ pub(super) struct Gate<'r, 'b> {
     pub misused: bool,
 }
 
-fn key(script: &Script) -> u64 {
+pub(super) fn key(script: &Script) -> u64 {
     script.turns.iter().fold(script.opening_key(), |key, turn| turn.key_after(key))
 }
 
 /// Smaller is simpler: fewer steps, then values nearer their origins.
-fn size(script: &Script) -> (usize, u128) {
+pub(super) fn size(script: &Script) -> (usize, u128) {
     let extras = (0..=script.turns.len()).filter_map(|step| script.extra(step));
     let drawn = extras.flat_map(|extra| &extra.drawn).map(|drawn| &drawn.choice);
     let sent = script.turns.iter().flat_map(|turn| &turn.sent.choices);

@@ -5,6 +5,7 @@
 
 mod alphabet;
 mod draws;
+mod edits;
 mod explore;
 mod gate;
 mod merge;
@@ -17,6 +18,7 @@ mod values;
 use std::time::Duration;
 
 use crate::run::{Fault, Replay, Runner, Script};
+pub(crate) use edits::Edits;
 use gate::Gate;
 
 /// How many times a failure that did not come back is replayed, to say how often it does.

@@ -3,7 +3,7 @@
 use super::{Gate, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 17] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 18] = [
     explore::sooner,
     merge::sums,
     merge::differences,
@@ -21,6 +21,7 @@ const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 17] = [
     draws::left_behind,
     draws::with_a_step,
     draws::by_place,
+    draws::with_a_count,
 ];
 
 /// Cheap passes repeat until they stall, and a costly one runs only then. Values come last, since
