@@ -125,6 +125,7 @@ impl Record {
         let format = match &parsed {
             Ok(record) => Some(record.format),
             Err(error) if error.is_eof() => return Err("it is cut short".into()),
+            Err(error) if error.is_syntax() => return Err(format!("it is not JSON ({error})")),
             Err(_) => serde_json::from_str::<Header>(text).ok().and_then(|header| header.format),
         };
         match (format, parsed) {

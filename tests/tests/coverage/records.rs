@@ -99,6 +99,7 @@ fn what_is_not_a_sound_record_is_refused() {
     let cases = [
         (&text[..text.len() / 2], "cut short"),
         ("{\"name\": 3}", "not a chartcheck record"),
+        (&text.replacen("}", ",}", 1), "not JSON (trailing comma at line 1"),
         ("[]", "not a chartcheck record"),
         (&newer, "in format 2"),
         (&text.replace("\"blocked\":[", "\"blocked\":[0,"), "do not fit its chart"),
