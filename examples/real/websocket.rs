@@ -195,7 +195,7 @@ impl Application {
 
 #[cfg_attr(feature = "reported", model_test(expect_failure = "after 2 steps"))]
 #[cfg_attr(feature = "fixed", model_test)]
-#[cfg_attr(feature = "newest", model_test(runs = 2000, expect_failure = "was all of it sent?"))]
+#[cfg_attr(feature = "newest", model_test(expect_failure = "was all of it sent?"))]
 fn tungstenite_closes_as_the_rfc_says(run: &mut Run<Endpoint>) {
     let mut app = Application::new(run.model().ctx.is_server);
     while let Some(event) = run.next() {

@@ -6,6 +6,7 @@
 
 mod compass;
 mod custom;
+mod dead_ends;
 mod edges;
 mod novelty;
 mod planner;

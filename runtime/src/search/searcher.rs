@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::dead_ends::DeadEnds;
 use super::planner::{Planner, SEGMENT};
 use super::walker::{Laps, Walker};
 use super::{Search, Written};
@@ -20,6 +21,8 @@ const DEEP_RUN: usize = 400;
 const PATIENCE: usize = 24;
 /// How many of those may follow the end of the chart.
 const AFTER_DONE: usize = 3;
+/// One run in this many stays in a dead end, for what the system counts there and the model does not.
+const LINGERS: usize = 64;
 /// How many times the inputs are drawn before they are taken to be impossible.
 const STARTS: usize = 200;
 /// How many model steps planning may spend before it has earned them.
@@ -47,6 +50,7 @@ pub(crate) struct Searcher {
     steering: Steering,
     walker: Walker,
     planner: Option<Planner>,
+    dead_ends: Option<DeadEnds>,
     /// The moves to play next.
     plan: VecDeque<Move>,
     /// How many unplanned moves to make before planning or restyling.
@@ -84,6 +88,7 @@ impl Searcher {
         Self {
             walker: Walker::new(kit, steering.refusals),
             planner: guided.then(|| Planner::new(kit)),
+            dead_ends: if guided { DeadEnds::new(kit.table) } else { None },
             steering,
             plan: VecDeque::new(),
             stroll: 0,
@@ -191,6 +196,13 @@ impl Searcher {
         if taken >= self.length || self.is_stuck(run) {
             return None;
         }
+        // The ninth run is the first of the longest.
+        if let Some(dead_ends) = &mut self.dead_ends
+            && self.runs % LINGERS != 9
+            && dead_ends.is_going_round(run.model, taken)
+        {
+            return None;
+        }
         if run.fed {
             self.plan.clear();
         }
@@ -238,6 +250,9 @@ impl Source for Searcher {
         self.walker.laps = Laps::default();
         if let Some(planner) = &mut self.planner {
             planner.begin(self.length >= DEEP_RUN);
+        }
+        if let Some(dead_ends) = &mut self.dead_ends {
+            dead_ends.begin();
         }
         self.climbing = self.best.is_some() && self.roamed * 4 > self.steps;
         if let Some((_, best)) = self.best.as_ref().filter(|_| self.climbing) {

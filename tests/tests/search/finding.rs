@@ -195,3 +195,41 @@ fn an_event_that_starts_all_over_is_sent_but_does_not_keep_a_run_from_getting_fa
         assert_eq!(failure.events().len(), 18, "{failure}");
     }
 }
+
+statechart! {
+    Socket {
+        context { read: u32 }
+        events { Close, Keep, Read, Flip }
+        parallel Both {
+            state Life {
+                state Open {
+                    on Close => Closed;
+                    on Keep => Kept;
+                }
+                state Closed;
+                state Kept { on Read do { ctx.read += 1; } }
+            }
+            state Network {
+                state Up { on Flip => Down; }
+                state Down { on Flip => Up; }
+            }
+        }
+    }
+}
+
+#[test]
+fn few_runs_stay_in_a_dead_end_unless_there_is_work_in_it() {
+    let runs = runs_of(campaign::<Socket>(0).runs(128));
+    let lengths = |way: SocketEvent| {
+        let is_exit =
+            |event: &&SocketEvent| matches!(event, SocketEvent::Close | SocketEvent::Keep);
+        let runs = runs.iter().filter(|run| run.iter().find(is_exit) == Some(&way));
+        runs.map(Vec::len).filter(|&length| length > 200).count()
+    };
+    assert!(lengths(SocketEvent::Close) <= 2);
+    assert!(lengths(SocketEvent::Keep) > 2);
+
+    // The model does not count these, and a system may.
+    let runs = runs_of(campaign::<Socket>(0).weight("Keep", 0));
+    assert!(runs.iter().any(|run| run.len() > 500));
+}
