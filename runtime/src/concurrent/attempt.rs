@@ -21,6 +21,8 @@ pub(crate) struct Attempt<E, R> {
     pub after: Range<usize>,
     /// For whatever choices the driver makes.
     pub seed: u64,
+    /// Whether too few attempts have had calls overlap of late, as on a busy machine.
+    pub starved: bool,
     slots: Vec<Slot<E, R>>,
     clock: AtomicU64,
 }
@@ -34,7 +36,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<E: Clone, R> Attempt<E, R> {
     /// `calls` are sorted by lane.
-    pub(super) fn new(calls: &[(Lane, E)], seed: u64) -> Self {
+    pub(super) fn new(calls: &[(Lane, E)], seed: u64, starved: bool) -> Self {
         let (mut before, mut branches, mut after, mut at) = (0..0, Vec::new(), 0..0, 0);
         for lane in calls.chunk_by(|a, b| a.0 == b.0) {
             let range = at..at + lane.len();
@@ -50,7 +52,15 @@ impl<E: Clone, R> Attempt<E, R> {
             called: AtomicU64::new(0),
             returned: Mutex::new(None),
         });
-        Self { before, branches, after, seed, slots: slots.collect(), clock: AtomicU64::new(1) }
+        Self {
+            before,
+            branches,
+            after,
+            seed,
+            starved,
+            slots: slots.collect(),
+            clock: AtomicU64::new(1),
+        }
     }
 
     pub(super) fn event(&self, call: usize) -> E {

@@ -35,11 +35,13 @@ pub(crate) struct Concurrent<'a, C: Chart> {
     /// What has been seen of each run. A history that no order explains is proof enough, and is
     /// not asked to happen again.
     known: HashMap<u64, Result<(), Fault>>,
+    /// How many attempts in a row have had no calls overlap.
+    apart: u64,
 }
 
 impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
     pub fn new(driver: &'a mut dyn Driver<C>, shape: Shape, refusals: bool) -> Self {
-        Self { driver, shape, refusals, fresh: Rc::default(), known: HashMap::new() }
+        Self { driver, shape, refusals, fresh: Rc::default(), known: HashMap::new(), apart: 0 }
     }
 
     pub fn play(&mut self, run: &mut Run<C>) {
@@ -109,7 +111,7 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
         let mut met = false;
         for made in 0..wanted.saturating_mul(SLACK) {
             run.play.borrow_mut().stir();
-            let attempt = Arc::new(Attempt::new(calls, mix(key, made)));
+            let attempt = Arc::new(Attempt::new(calls, mix(key, made), self.apart >= SLACK));
             let driven = catch(|| self.driver.drive(start, &attempt));
             let records = attempt.records();
             if let Err(fault) = driven {
@@ -119,6 +121,7 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
             judge::judge(start, calls, &records)?;
             let overlapped = judge::overlaps(&records);
             met |= overlapped;
+            self.apart = if overlapped { 0 } else { self.apart + 1 };
             counted += u64::from(overlapped || controlled || wanted == 1);
             let late =
                 !controlled && made >= self.shape.attempts && started.elapsed() >= RETRY_TIME;

@@ -2,8 +2,9 @@
 
 use std::hint::spin_loop;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 use super::Driver;
 use super::attempt::Attempt;
@@ -16,6 +17,8 @@ use crate::run::{Fault, catch};
 const SPINS: [usize; 2] = [3_000, 300];
 /// The most spins by which a call is put off, so that calls meet at different offsets.
 const JITTER: usize = 32;
+/// How long a campaign waits in all, on a busy machine, for two of its threads to have cores at once.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What the threads of one attempt share.
 struct Heat<S, E, R> {
@@ -55,12 +58,42 @@ fn receive<T>(receiver: &Receiver<T>) -> Option<T> {
     (0..SPINS[1]).find_map(|_| receiver.try_recv().ok()).or_else(|| receiver.recv().ok())
 }
 
+/// Lets the caller's thread see that a worker is on a core at this very moment.
+#[derive(Default)]
+struct Roll {
+    called: AtomicBool,
+    answers: AtomicUsize,
+}
+
+impl Roll {
+    /// Waits for a worker that has been woken, and says how long that took.
+    fn call(&self, patience: Duration) -> Duration {
+        let started = Instant::now();
+        // One answer may have come while this thread had no core.
+        let mut heard = 0;
+        while heard < 2 && started.elapsed() < patience {
+            let before = self.answers.load(SeqCst);
+            let answered = (0..SPINS[1]).any(|_| self.answers.load(SeqCst) != before);
+            heard = if answered { heard + 1 } else { 0 };
+        }
+        started.elapsed()
+    }
+
+    fn answer(&self) {
+        while self.called.load(SeqCst) {
+            self.answers.fetch_add(1, SeqCst);
+        }
+    }
+}
+
 struct Threads<'a, M, A, S, E, R> {
     make: M,
     apply: &'a A,
     /// The caller's own thread takes the first branch.
     workers: Vec<Sender<Arc<Heat<S, E, R>>>>,
     outcomes: Receiver<Result<(), Fault>>,
+    roll: &'a Roll,
+    patience: Duration,
 }
 
 impl<C, M, A, S> Driver<C> for Threads<'_, M, A, S, C::Event, C::Reply>
@@ -78,8 +111,14 @@ where
         attempt.make(&attempt.before, |event| apply(&system, event));
         let heat = Arc::new(Heat { system, attempt: Arc::clone(attempt), arrivals: 0.into() });
         if let Some(others) = attempt.branches.len().checked_sub(1) {
+            let waits = others > 0 && attempt.starved && !self.patience.is_zero();
+            self.roll.called.store(waits, SeqCst);
             for worker in &self.workers[..others] {
                 worker.send(Arc::clone(&heat)).expect("a worker lasts for the campaign");
+            }
+            if waits {
+                self.patience = self.patience.saturating_sub(self.roll.call(self.patience));
+                self.roll.called.store(false, SeqCst);
             }
             let own = catch(|| heat.branch(0, apply));
             let outcomes = (0..others).filter_map(|_| receive(&self.outcomes)).chain([own]);
@@ -100,7 +139,9 @@ pub(crate) fn with_driver<C: Chart<Event: Send, Reply: Send>, S: Send + Sync, T>
     apply: impl Fn(&S, C::Event) -> C::Reply + Sync,
     campaign: impl FnOnce(&mut dyn Driver<C>) -> T,
 ) -> T {
-    let apply = &apply;
+    let (apply, roll) = (&apply, &Roll::default());
+    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+    let patience = if has_cores { PATIENCE } else { Duration::ZERO };
     std::thread::scope(|scope| {
         let (report, outcomes) = channel();
         let workers = (1..branches).map(|branch| {
@@ -108,12 +149,13 @@ pub(crate) fn with_driver<C: Chart<Event: Send, Reply: Send>, S: Send + Sync, T>
             let report = report.clone();
             scope.spawn(move || {
                 while let Some(heat) = receive(&heats) {
+                    roll.answer();
                     // The heat is let go first, so that the caller's thread drops the system.
                     _ = report.send(catch(move || heat.branch(branch, apply)));
                 }
             });
             worker
         });
-        campaign(&mut Threads { make, apply, workers: workers.collect(), outcomes })
+        campaign(&mut Threads { make, apply, workers: workers.collect(), outcomes, roll, patience })
     })
 }

@@ -56,26 +56,6 @@ fn a_lost_update_on_threads_shrinks_to_two_calls_and_a_read() {
     }
 }
 
-/// The window is a few instructions wide, so both threads need a core at the same moment.
-#[test]
-#[ignore = "needs two idle cores"]
-fn a_race_with_no_pause_in_it_is_found() {
-    for seed in 0..10 {
-        let campaign = Campaign::<Counter>::new().seed(seed).save_failures(false);
-        let failure = campaign.check_concurrent(zero, |count, event| match event {
-            CounterEvent::Add(n) => {
-                count.store(count.load(SeqCst) + n, SeqCst);
-                CounterReply::None
-            }
-            CounterEvent::Get => CounterReply::Get(count.load(SeqCst)),
-        });
-        let failure = failure.unwrap_err();
-        let (runs, calls) = (failure.report().runs(), failure.events().len());
-        println!("seed {seed}: found in run {runs}, and shrunk to {calls} calls");
-        assert!(failure.timeline().is_some_and(|timeline| timeline.unexplained.is_some()));
-    }
-}
-
 fn locked(map: &Mutex<BTreeMap<u8, u8>>, event: MapEvent, racy: bool) -> MapReply {
     let mut guard = map.lock().unwrap();
     match event {
