@@ -29,7 +29,7 @@ fn reports_say_what_was_missed_and_keep_names_as_text() {
     );
 
     let json: Value = serde_json::from_str(&report("json")).unwrap();
-    let [awkward, _, player, _] = &json["charts"].as_array().unwrap()[..] else { panic!() };
+    let [awkward, _, player, ..] = &json["charts"].as_array().unwrap()[..] else { panic!() };
     assert_eq!(
         (&json["version"], &awkward["tests"][0]["name"]),
         (&1.into(), &gallery::NASTY.into())
@@ -72,6 +72,37 @@ fn a_race_is_shown_as_its_timeline() {
         &[">branch 1</b>", ">branch 2</b>", ">Add(1)</code>", "✗ Get -&gt; 1</code>"],
     );
     assert!(!race.contains("data-took"), "its calls were made in no one order");
+}
+
+#[test]
+fn reports_show_properties_labels_and_what_one_test_proved_unreachable() {
+    let folder = recorded();
+    let report = |format| command(folder.path(), &format!("report --format {format} .")).out;
+    let respond = "respond \"it shuts by itself\"";
+    let text = report("text");
+    let (_, text) = text.split_once("Valve (").unwrap();
+    assert_says(
+        &text,
+        &["2/2  100.0%", "unreachable  Venting", &format!("  met  {respond}"), "dry: 9 of 10 runs"],
+    );
+    assert_says(
+        &report("markdown"),
+        &[
+            "| Unreachable |",
+            "| Venting | states |",
+            &format!("| {respond} | met |"),
+            "| dry | 9 |",
+        ],
+    );
+    assert_says(&report("junit"), &["name=\"Venting\"><skipped message=\"unreachable\"/>"]);
+    assert_says(
+        &report("html"),
+        &["<h3>Unreachable", "state leaf unreachable", "it shuts by itself", "<code>dry</code>"],
+    );
+    let json: Value = serde_json::from_str(&report("json")).unwrap();
+    let valve = &json["charts"][4];
+    assert_eq!(valve["coverage"]["states"]["items"][2]["class"], "unreachable");
+    assert!(valve["properties"][0]["satisfied"].as_u64() > Some(0) && valve["labels"]["dry"] == 9);
 }
 
 #[test]

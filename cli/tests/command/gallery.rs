@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::path::Path;
 use std::task::Poll;
 
+use chartcheck::graph::{Explorer, Paths};
 use chartcheck::prelude::*;
 use chartcheck::{Attachment, Bar, attach};
 use chartcheck_tests::cart::{Cart, Store, play};
@@ -47,6 +48,22 @@ statechart! {
 statechart! { pub Awkward from "awkward.json" }
 
 statechart! {
+    Valve {
+        context { pressure: u8 }
+        events { Open, Vent }
+
+        state Shut {
+            on Open => Flowing;
+            on Vent if ctx.pressure > 0 => Venting;
+        }
+        state Flowing { on _ => Shut; }
+        state Venting;
+
+        respond "it shuts by itself" within 1: is!(Flowing) => is!(Shut);
+    }
+}
+
+statechart! {
     Tally {
         context { count: u32 }
         events { Add(u32 in 1..=9), Get -> u32 }
@@ -80,6 +97,13 @@ pub fn record(folder: &Path) {
     let careless = campaign::<Cart>(folder, "careless").step_budget(50_000);
     careless.check(|run| play(run, Store::careless)).unwrap_err();
     campaign::<Player>(folder, "plays").check(agree).unwrap();
+    let toured = campaign::<Valve>(folder, "toured").explored(&Explorer::new().check());
+    toured.paths(Paths::Transitions).check(agree).unwrap();
+    let labelled = |run: &mut Run<Valve>| {
+        run.label("dry");
+        agree(run);
+    };
+    campaign(folder, "searched").runs(9).steps(20).check(labelled).unwrap();
     let racing = campaign::<Tally>(folder, "races");
     racing.check_concurrent_async(async |_| Cell::new(0), racy).unwrap_err();
     let bar = |lane: &str, label: &str, start, end| Bar {
