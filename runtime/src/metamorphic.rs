@@ -7,7 +7,7 @@ use crate::generate::{Live, Model, canonical, cast};
 use crate::machine::Chart;
 use crate::run::{Blame, Fault, Run, place};
 
-const COMPARED: &str = "the twins are given a relation, with `agree`";
+const COMPARED: &str = "the twins' `agree` is called";
 
 /// Makes pairs of fresh systems in one reachable state. It comes from [`Run::twins`].
 #[must_use = "twins check nothing until `agree` is called"]
@@ -88,9 +88,7 @@ impl<C: Chart, S, O: PartialEq + Debug> Twins<'_, C, S, O> {
         let accepted = run.would_accept(&left).zip(run.would_accept(&right));
         run.sometimes(COMPARED, true);
         run.sometimes(
-            &format!(
-                "the chart allows both sides of `{relation}`, and accepts one of their events"
-            ),
+            &format!("`{relation}` is sent and accepted"),
             accepted.is_some_and(|(left, right)| left + right > 0),
         );
         if accepted.is_none() {

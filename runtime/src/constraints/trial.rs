@@ -60,8 +60,8 @@ pub(super) struct Auditor<'a, T> {
     pub edits: &'a [CounterExample<'a, T>],
     settings: Settings,
     source_file: &'a str,
-    /// The checks so far, so that two of one title do not share their saved failures.
-    titles: Vec<String>,
+    /// What the checks so far are saved under, so that no two share their failures.
+    keys: Vec<String>,
     pub findings: Findings,
 }
 
@@ -87,8 +87,8 @@ impl<'a, T: Clone + Debug + 'static> Auditor<'a, T> {
         problems.extend((settings.cases == 0).then(|| idle.to_owned()));
         let (name, counts) = (constraints.name.clone(), counts.collect());
         let findings = Findings { name, counts, passed: Vec::new(), problems };
-        let titles = Vec::new();
-        Self { constraints, values, edits, settings, source_file, titles, findings }
+        let keys = Vec::new();
+        Self { constraints, values, edits, settings, source_file, keys, findings }
     }
 
     pub fn has_cases(&self) -> bool {
@@ -161,15 +161,15 @@ impl<'a, T: Clone + Debug + 'static> Auditor<'a, T> {
     }
 
     fn campaign(&mut self, title: &str) -> Campaign<Values> {
-        let alike = self.titles.iter().filter(|earlier| *earlier == title).count();
-        self.titles.push(title.to_owned());
-        let words = format!("{} {title} {}", self.constraints.name, alike + 1);
-        let words = words.strip_suffix(" 1").unwrap_or(&words);
-        let words: Vec<_> =
-            words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words = format!("{} {title}", self.constraints.name);
+        let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let key = words.collect::<Vec<_>>().join("_");
+        let alike = self.keys.iter().filter(|earlier| **earlier == key).count();
+        let suffix = if alike > 0 { format!("-{}", alike + 1) } else { String::new() };
+        self.keys.push(key.clone());
         let test = std::thread::current().name().unwrap_or("main").to_owned();
         let mut campaign = Campaign::new()
-            .name(format!("{test}::{}", words.join("_")))
+            .name(format!("{test}::{key}{suffix}"))
             .runs(self.settings.cases.saturating_mul(PATIENCE))
             .steps(1)
             .search(Search::Random)

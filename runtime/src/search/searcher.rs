@@ -311,6 +311,13 @@ impl Source for Searcher {
         }
     }
 
+    fn end_anywhere(&mut self, kit: &mut Kit) {
+        // The first run stays whole, so that even a campaign of one takes a step.
+        if self.runs > 1 && !self.climbing {
+            self.length = self.fixed + kit.rng.skewed(self.length - self.fixed + 1);
+        }
+    }
+
     fn fixed(&self) -> usize {
         self.fixed
     }

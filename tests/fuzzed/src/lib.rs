@@ -15,7 +15,7 @@ impl Link {
         if !std::mem::replace(&mut self.escaped, word == ESCAPE) {
             return;
         }
-        // Payload is never stuffed, so it can be taken for a command.
+        // The fault: payload is taken for a command.
         if std::hint::black_box(word) == RESET {
             self.carried = 0;
         }

@@ -158,7 +158,7 @@ fn a_problem_is_saved_and_replayed_by_its_own_check() {
         let audit = rules.audit(accounts()).seed(1).cases(200).failures_dir(folder.path());
         audit.for_all("small", |_| true).for_all("small", move |it| it.balance < most).run()
     };
-    assert_says(&audit(50).unwrap_err(), &["1 problem", "saved   ", "account_for_all_small_2/"]);
+    assert_says(&audit(50).unwrap_err(), &["1 problem", "saved   ", "account_for_all_small-2/"]);
     assert_says(&audit(50).unwrap_err(), &["1 problem", "from    ", "balance: 50,"]);
     audit(80).unwrap();
 }

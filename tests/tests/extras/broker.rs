@@ -242,3 +242,17 @@ fn drawing_from_no_kinds_is_misuse() {
     assert!(!failure.is_counterexample());
     assert_says(&failure, &["draw_mishap at", "Give it `Mishap::ALL`"]);
 }
+
+#[test]
+fn a_mishap_moves_to_an_earlier_publish_as_steps_go() {
+    for seed in 0..12 {
+        let failure = campaign::<Sender>(seed).check(|run| {
+            let broker = Broker::new();
+            while run.next().is_some() {}
+            broker.draw_mishap(run, Mishap::ALL);
+            (0..run.model().ctx.sent).for_each(|sent| _ = broker.publish("t", sent));
+            assert_eq!(broker.published("t").len(), run.steps());
+        });
+        assert_says(&failure.unwrap_err(), &["after 1 step", "FailedPublish at publish 1"]);
+    }
+}

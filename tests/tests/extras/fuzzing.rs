@@ -120,3 +120,17 @@ fn misuse_names_the_remedy() {
         assert_says(&failure, &[remedy]);
     }
 }
+
+#[test]
+fn an_isolated_corpus_shrinks_an_input_that_ends_the_process() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("crash"), CRASH).unwrap();
+    let failure = campaign(1).corpus(folder.path()).isolate(true).check(|run: &mut Run<Safe>| {
+        while let Some(event) = run.next() {
+            if event == Enter(0xC0FFEE) {
+                std::process::exit(3);
+            }
+        }
+    });
+    assert_eq!(failure.unwrap_err().events(), [Enter(0xC0FFEE)]);
+}

@@ -8,6 +8,7 @@ mod constraints;
 mod data;
 mod fuzzing;
 mod strategies;
+mod twins;
 
 use chartcheck::prelude::*;
 
