@@ -117,6 +117,14 @@ impl Scratch {
         self
     }
 
+    /// Replaces a piece of the manifest.
+    #[track_caller]
+    pub fn amend(&self, old: &str, new: &str) -> &Self {
+        let manifest = fs::read_to_string(self.path().join("Cargo.toml")).unwrap();
+        assert!(manifest.contains(old), "{manifest}");
+        self.write("Cargo.toml", &manifest.replace(old, new))
+    }
+
     /// A program to run in the package's folder, with none of this process's test settings.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
