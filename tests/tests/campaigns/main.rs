@@ -6,6 +6,7 @@ mod environment;
 mod forms;
 mod golden;
 mod options;
+mod own_store;
 mod report;
 mod saved;
 mod stale;
