@@ -36,8 +36,10 @@ const FLAGS: [&str; 19] = [
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
+    // Those of the last line start renderers or frames that no run uses, and double its cost.
     "--disable-features=BackForwardCache,Translate,MediaRouter,OptimizationHints,\
-     AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding",
+     AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,\
+     SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument",
     "--password-store=basic",
     "--use-mock-keychain",
 ];

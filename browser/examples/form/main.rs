@@ -2,6 +2,8 @@
 //!
 //! `cargo run -p chartcheck-browser --example form`
 
+use std::time::Duration;
+
 use chartcheck::prelude::*;
 use chartcheck_browser::{Response, Setup, Site};
 
@@ -84,7 +86,8 @@ async fn play(run: &mut Run<Form>, path: &str) {
 
 /// A browser takes tens of steps a second, and not millions.
 fn campaign() -> Campaign<Form> {
-    Campaign::new().steps(40).step_budget(1000).shrink_steps(1000).save_failures(false)
+    let campaign = Campaign::new().steps(40).step_budget(4000).save_failures(false);
+    campaign.shrink_steps(1000).shrink_time(Duration::from_secs(300))
 }
 
 fn main() {

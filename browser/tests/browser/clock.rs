@@ -22,11 +22,11 @@ fn advances(milliseconds: &[u64]) -> (Lamp, Vec<LampEvent>) {
     (Lamp::new(), each.collect())
 }
 
-fn search(glow: u32) -> Outcome<Lamp> {
+fn search(glow: u32, budget: u64) -> Outcome<Lamp> {
     let site = serve(&format!(
         "<button onclick='disabled = true; setTimeout(() => disabled = false, {glow})'>on</button>"
     ));
-    quiet::<Lamp>().steps(25).step_budget(100).check_async(async |run| {
+    quiet::<Lamp>().steps(25).step_budget(budget).check_async(async |run| {
         let page = local().open(run, &site.url("/")).await;
         while let Some(event) = run.next() {
             match event {
@@ -44,8 +44,8 @@ fn search(glow: u32) -> Outcome<Lamp> {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_page_keeps_the_models_time_to_the_millisecond() {
-    passes(search(30_000));
-    let late = search(30_001).unwrap_err();
+    passes(search(30_000, 100));
+    let late = search(30_001, 1000).unwrap_err();
     assert_eq!(late.events(), [LampEvent::Press, LampEvent::Advance(Duration::from_secs(30))]);
 }
 

@@ -22,7 +22,10 @@ fn nothing_is_carried_from_one_run_to_the_next() {
           document.cookie = localStorage.a = sessionStorage.a = window.name = "a=1";
         </script>"#,
     );
-    passes(quiet::<Plain>().runs(3).steps(1).check_async(async |run| {
+    // The page's own runtime must not mind the test's.
+    let tokio = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let campaign = quiet::<Plain>().runs(3).steps(1).executor(move |run| tokio.block_on(run));
+    passes(campaign.check_async(async |run| {
         let page = local().open(run, &site.url("/")).await;
         assert_eq!(page.text("p").await, r#"["",0,0,""]"#);
         while run.next().is_some() {
