@@ -109,6 +109,8 @@ pub mod record;
 #[cfg(feature = "testing")]
 mod report;
 #[cfg(feature = "testing")]
+mod rules;
+#[cfg(feature = "testing")]
 mod run;
 #[cfg(feature = "testing")]
 mod search;
@@ -132,6 +134,7 @@ testing! {
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{Failure, Report, Stop};
+    pub use rules::Pool;
     pub use run::{Attachment, Bar, Run, abandon, attach, fail};
     pub use run::{Call, Lane, Timeline};
     pub use search::{Choices, EventSource, Search};
@@ -162,7 +165,7 @@ pub mod prelude {
 
     testing! {
         pub use crate::graph::{Explorer, Paths};
-        pub use crate::{events_of, Campaign, Run};
+        pub use crate::{events_of, Campaign, Pool, Run};
         pub use chartcheck_macros::model_test;
         pub use proptest::prelude::{Arbitrary, BoxedStrategy, Just, Strategy, any, any_with, prop};
         pub use proptest::{prop_compose, prop_oneof};
@@ -184,6 +187,8 @@ pub mod __private {
         pub use crate::campaign::glue::{Generable, HasGenerator};
         pub use crate::generate::{Case, Codec, Datum, Draw, Field, LastStep, Property, Reading, Reads, Schema, Sketch};
         pub use crate::generate::{Broken, Observed, broken, kin, part, probe, regex};
+        pub use crate::generate::range;
+        pub use crate::rules::glue as rules;
         pub use crate::run::oracle;
         pub use crate::temporal::{Bounded, PropertyKind};
     }

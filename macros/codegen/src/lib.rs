@@ -28,15 +28,18 @@ pub fn statechart(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let mut cursor = Cursor::new(input);
     let krate = cursor.crate_path();
-    let mut output = TokenStream::new();
-    if let Some(mut chart) = syntax::parse(&mut cursor, krate, &mut errors) {
-        resolve::resolve(&mut chart, &mut errors);
-        let layout = layout::Layout::new(&chart);
-        check::check(&chart, &layout, &mut errors);
-        output = emit::emit(&chart, &layout, &mut errors);
-        output.extend(xstate::imported_impl(&chart));
-    }
+    let chart = syntax::parse(&mut cursor, krate, &mut errors);
+    let output = chart.map(|chart| expand(chart, &mut errors)).unwrap_or_default();
     errors.beside(output)
+}
+
+fn expand(mut chart: chart::Chart, errors: &mut Errors) -> TokenStream {
+    resolve::resolve(&mut chart, errors);
+    let layout = layout::Layout::new(&chart);
+    check::check(&chart, &layout, errors);
+    let mut output = emit::emit(&chart, &layout, errors);
+    output.extend(xstate::imported_impl(&chart));
+    output
 }
 
 /// Expands `#[model_test]`.

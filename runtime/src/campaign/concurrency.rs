@@ -116,7 +116,11 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
         self.concurrently(&mut crate::concurrent::shuttle::Shuttle::new(make, apply), caller())
     }
 
-    fn concurrently(&self, driver: &mut dyn Driver<C>, file: &str) -> Result<Report, Failure<C>> {
+    pub(crate) fn concurrently(
+        &self,
+        driver: &mut dyn Driver<C>,
+        file: &str,
+    ) -> Result<Report, Failure<C>> {
         let (mut options, shape) = (self.options.clone(), self.options.shape.clone());
         options.mistakes.extend(shape.mistake());
         options.care.rehearses = true;

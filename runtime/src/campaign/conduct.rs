@@ -281,7 +281,7 @@ impl Conductor<'_> {
             let allowance = limits.steps.map_or(u64::MAX, |budget| budget - steps);
             let mut played = self.runner.run(Rc::clone(&source), allowance, true);
             runs += 1;
-            steps += played.script.turns.len().max(1) as u64;
+            steps += played.steps.max(1) as u64;
             match played.fault.take() {
                 None => {
                     self.harvest(&played)?;
@@ -327,6 +327,8 @@ impl Conductor<'_> {
             (work.checked - replayed.checked, work.accepted - replayed.accepted);
         Some(if checked == 0 && ledger.left_early > 0 {
             "no step was checked. The body must loop on `run.next()`: a step counts once it asks for the next".into()
+        } else if checked == 0 && kit.schema.has_rules() {
+            "no rule ever ran. Look at each rule's `when`, its `assume!`s, its pools and its generators".into()
         } else if checked == 0 || accepted == 0 && checked >= BARREN_STEPS {
             format!(
                 "no step was checked, because {chart} can send nothing that it accepts from its start. \

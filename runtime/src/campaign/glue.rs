@@ -5,7 +5,9 @@ use std::fmt::Debug;
 
 use super::Campaign;
 use crate::machine::Chart;
+use crate::report::{Failure, Report, Stop};
 use crate::run::{Fault, Run};
+use crate::survive::shout;
 
 /// A chart whose fields all have generators. The bounds are on this impl, so that a chart that lacks
 /// one still compiles where it is not tested.
@@ -76,9 +78,16 @@ impl<C: Chart> Campaign<C> {
 
     #[track_caller]
     pub fn __test(self, body: fn(&mut Run<C>)) {
-        match self.check(body) {
-            Ok(report) => print!("{report}"),
-            Err(failure) => failure.fail(),
+        Self::announce(self.check(body));
+    }
+
+    pub(crate) fn announce(verdict: Result<Report, Failure<C>>) {
+        let report = verdict.unwrap_or_else(|failure| failure.fail());
+        print!("{report}");
+        let idle = report.idle_rules();
+        // The output of a test that passes is not usually shown.
+        if !idle.is_empty() && !matches!(report.stop, Stop::Replayed | Stop::ExpectedFailure) {
+            shout(&format!("warning: in {}, `{}` never ran", report.name, idle.join("`, `")));
         }
     }
 }

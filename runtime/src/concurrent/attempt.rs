@@ -28,7 +28,7 @@ pub(crate) struct Attempt<E, R> {
 }
 
 /// When a call was made, and when it returned with what.
-pub(super) type Record<R> = (Option<u64>, Option<(u64, R)>);
+pub(crate) type Record<R> = (Option<u64>, Option<(u64, R)>);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Record};
 use super::{Shape, judge, obligations, too_many_orders};
 use crate::generate::{Live, canonical, mix, mix_text};
 use crate::machine::Chart;
@@ -24,6 +24,19 @@ pub(crate) trait Driver<C: Chart> {
     fn controls_order(&self) -> bool;
 
     fn drive(&mut self, start: &C, attempt: &Arc<Attempt<C::Event, C::Reply>>);
+
+    /// Fails unless the calls of an attempt could have had their replies one at a time.
+    fn judge(
+        &mut self,
+        start: &C,
+        calls: &[(Lane, C::Event)],
+        records: &[Record<C::Reply>],
+    ) -> Result<(), Fault>
+    where
+        C::Reply: PartialEq,
+    {
+        judge::judge(start, calls, records)
+    }
 }
 
 pub(crate) struct Concurrent<'a, C: Chart> {
@@ -118,7 +131,7 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
                 let timeline = Some(Box::new(judge::timeline::<C>(calls, &records)));
                 return Err(Fault { timeline, ..fault });
             }
-            judge::judge(start, calls, &records)?;
+            self.driver.judge(start, calls, &records)?;
             let overlapped = judge::overlaps(&records);
             met |= overlapped;
             self.apart = if overlapped { 0 } else { self.apart + 1 };

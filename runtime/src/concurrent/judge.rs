@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::attempt::Record;
-use crate::generate::canonical;
+use crate::generate::{canonical, inside, renamed};
 use crate::linearize::{Checker, Model, Operation, Verdict};
 use crate::machine::Chart;
 use crate::run::{Blame, Call, Fault, Lane, Timeline};
@@ -11,40 +11,34 @@ use crate::run::{Blame, Call, Fault, Lane, Timeline};
 /// Several times what the largest branches that are allowed can need.
 const MOST_WORK: u64 = 1_000_000;
 
-/// The chart as a sequential model, whose operations are indices of `calls`.
-struct Specification<'a, C: Chart> {
-    start: &'a C,
-    calls: &'a [(Lane, C::Event)],
-    /// The replies that the chart gave where the system's differed, by call.
-    unmatched: &'a RefCell<Vec<Vec<C::Reply>>>,
+/// A start, and what one of the calls, made alone, does to a state and replies.
+type Sequential<'a, S, R> = (S, &'a dyn Fn(&S, usize) -> (S, R));
+
+/// A model whose operations are indices of calls.
+struct Specification<'a, S, R> {
+    model: Sequential<'a, S, R>,
+    /// The replies that the model gave where the system's differed, by call.
+    unmatched: &'a RefCell<Vec<Vec<R>>>,
 }
 
-impl<C: Chart<Reply: PartialEq>> Model for Specification<'_, C> {
-    type State = C;
+impl<S: Clone, R: PartialEq> Model for Specification<'_, S, R> {
+    type State = S;
     type Op = usize;
-    type Reply = C::Reply;
+    type Reply = R;
 
-    fn initial(&self) -> C {
-        self.start.clone()
+    fn initial(&self) -> S {
+        self.model.0.clone()
     }
 
-    fn step(&self, model: &C, call: &usize, reply: Option<&C::Reply>, next: &mut Vec<C>) {
-        let mut model = model.clone();
-        let expected = model.send(self.calls[*call].1.clone()).reply;
+    fn step(&self, state: &S, call: &usize, reply: Option<&R>, next: &mut Vec<S>) {
+        let (state, expected) = self.model.1(state, *call);
         let unmatched = &mut self.unmatched.borrow_mut()[*call];
         if reply.is_none_or(|reply| *reply == expected) {
-            next.push(model);
+            next.push(state);
         } else if unmatched.len() < 4 && !unmatched.contains(&expected) {
             unmatched.push(expected);
         }
     }
-}
-
-/// What is inside a reply's variant.
-fn reply_text(reply: &dyn std::fmt::Debug) -> Option<String> {
-    let text = canonical(reply);
-    let (_, inside) = text.split_once('(').filter(|_| text != "()")?;
-    Some(inside.strip_suffix(')').unwrap_or(inside).to_owned())
 }
 
 pub(super) fn timeline<C: Chart>(
@@ -53,8 +47,8 @@ pub(super) fn timeline<C: Chart>(
 ) -> Timeline {
     let calls = calls.iter().zip(records).map(|((lane, event), (called, returned))| Call {
         lane: *lane,
-        event: canonical(event),
-        reply: returned.as_ref().and_then(|(_, reply)| reply_text(reply)),
+        event: renamed(event, C::TABLE.events[C::signal(event)].name),
+        reply: returned.as_ref().and_then(|(_, reply)| inside(reply)),
         called: *called,
         returned: returned.as_ref().map(|(time, _)| *time),
     });
@@ -73,6 +67,21 @@ pub(super) fn judge<C: Chart<Reply: PartialEq>>(
     calls: &[(Lane, C::Event)],
     records: &[Record<C::Reply>],
 ) -> Result<(), Fault> {
+    let step = |model: &C, call: usize| {
+        let mut model = model.clone();
+        let reply = model.send(calls[call].1.clone()).reply;
+        (model, reply)
+    };
+    explain::<C, C>((start.clone(), &step), "the chart", calls, records)
+}
+
+/// Fails unless some order of the calls gives their replies. `who` names the model in the message.
+pub(crate) fn explain<C: Chart<Reply: PartialEq>, S: Clone>(
+    model: Sequential<'_, S, C::Reply>,
+    who: &str,
+    calls: &[(Lane, C::Event)],
+    records: &[Record<C::Reply>],
+) -> Result<(), Fault> {
     let history = records.iter().enumerate().map(|(op, (called, returned))| Operation {
         op,
         called: called.expect("every call was made"),
@@ -80,7 +89,7 @@ pub(super) fn judge<C: Chart<Reply: PartialEq>>(
         process: None,
     });
     let unmatched = RefCell::new(vec![Vec::new(); calls.len()]);
-    let checker = Checker::without_memo(Specification { start, calls, unmatched: &unmatched });
+    let checker = Checker::without_memo(Specification { model, unmatched: &unmatched });
     let verdict = checker.max_work(MOST_WORK).check(&history.collect::<Vec<_>>());
     let call = match verdict.expect("one clock stamped every call") {
         Verdict::Linearizable { .. } => return Ok(()),
@@ -93,7 +102,7 @@ pub(super) fn judge<C: Chart<Reply: PartialEq>>(
         }
     };
     let timeline = Timeline { unexplained: Some(call), ..timeline::<C>(calls, records) };
-    let shown = |reply: &C::Reply| reply_text(reply).unwrap_or_else(|| canonical(reply));
+    let shown = |reply: &C::Reply| inside(reply).unwrap_or_else(|| canonical(reply));
     let replied = records[call].1.as_ref().map(|(_, reply)| shown(reply)).unwrap_or_default();
     let mut message = format!(
         "no order of the calls explains the reply of call {}, {} -> {replied}",
@@ -102,7 +111,7 @@ pub(super) fn judge<C: Chart<Reply: PartialEq>>(
     );
     let others: Vec<_> = unmatched.borrow()[call].iter().map(shown).collect();
     if !others.is_empty() {
-        message += &format!("\nthe chart could have replied {}", others.join(" or "));
+        message += &format!("\n{who} could have replied {}", others.join(" or "));
     }
     let fault = Fault::new(Blame::System, "not linearizable", None).saying(message);
     Err(Fault { timeline: Some(Box::new(timeline)), ..fault })

@@ -16,7 +16,9 @@ mod source;
 pub(crate) mod tasks;
 pub(crate) mod threads;
 
+pub(crate) use attempt::{Attempt, Record};
 pub(crate) use body::{Concurrent, Driver};
+pub(crate) use judge::explain;
 pub(crate) use source::Brancher;
 
 use std::rc::Rc;

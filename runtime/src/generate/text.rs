@@ -107,3 +107,16 @@ pub(crate) fn spread(text: &str, width: usize) -> String {
     write(&entries(&mut text.chars(), 0).0[0], 0, width, &mut out);
     out
 }
+
+/// A variant's text, under another name.
+pub(crate) fn renamed(variant: &dyn Debug, name: &str) -> String {
+    let text = canonical(variant);
+    format!("{name}{}", text.find([' ', '(']).map_or("", |fields| &text[fields..]))
+}
+
+/// The text inside a tuple variant, if there is any.
+pub(crate) fn inside(variant: &dyn Debug) -> Option<String> {
+    let text = canonical(variant);
+    let (_, inside) = text.split_once('(')?;
+    Some(inside.strip_suffix(')').unwrap_or(inside).to_owned()).filter(|text| !text.is_empty())
+}

@@ -56,7 +56,7 @@ impl Account {
     pub fn mentions(&self, text: &str) -> bool {
         self.found
             .as_ref()
-            .is_some_and(|found| finding(self.report.chart, found, Paint(false)).contains(text))
+            .is_some_and(|found| finding(&self.report, found, Paint(false)).contains(text))
     }
 }
 

@@ -64,12 +64,19 @@ pub struct Report {
     notes: Vec<String>,
     best_score: Option<f64>,
     coverage: Coverage,
+    /// Each rule and how often it ran, unless the test has a chart.
+    pub(super) rules: Vec<(&'static str, u64)>,
 }
 
 impl Report {
     pub(crate) fn new(name: &str, seed: u64, stop: Stop, (kit, ledger): (&Kit, &Ledger)) -> Self {
         let statistics = ledger.statistics();
+        let rules =
+            kit.schema.cases.iter().zip(&ledger.tally.cases).filter(|_| kit.schema.has_rules());
         Self {
+            rules: rules
+                .map(|(case, [_, ran])| (kit.table.events[case.event].name, *ran))
+                .collect(),
             name: name.to_owned(),
             chart: kit.table.name,
             seed,
@@ -135,6 +142,11 @@ impl Report {
         &self.notes
     }
 
+    /// In a test with rules and no chart, those that never ran to their end.
+    pub fn idle_rules(&self) -> Vec<&'static str> {
+        self.rules.iter().filter(|(_, ran)| *ran == 0).map(|(name, _)| *name).collect()
+    }
+
     /// The highest score given to [`target`](crate::Run::target).
     pub fn best_score(&self) -> Option<f64> {
         self.best_score
@@ -149,7 +161,14 @@ impl fmt::Display for Report {
             f,
             "{name}: {steps} of {chart} in {runs} (longest {longest}), seed {seed}; stopped because {stop}"
         )?;
-        write!(f, "{}{}", self.coverage, self.statistics)?;
+        if self.rules.is_empty() {
+            write!(f, "{}", self.coverage)?;
+        }
+        for &(rule, ran) in &self.rules {
+            let ran = if ran == 0 { "never ran".into() } else { count(ran, "step") };
+            writeln!(f, "  rule         {rule}: {ran}")?;
+        }
+        write!(f, "{}", self.statistics)?;
         self.notes.iter().try_for_each(|note| writeln!(f, "  note         {note}"))?;
         if let Some(score) = self.best_score {
             writeln!(f, "  best score   {score}")?;

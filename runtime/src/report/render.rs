@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::diff::{assertion, diff};
 use super::trace::Row;
-use super::{Account, Counterexample, Kept};
+use super::{Account, Counterexample, Kept, Report};
 use crate::run::{Blame, Fault};
 
 /// A longer run is left out of the report as Rust, and is still in `Failure::to_rust`.
@@ -37,7 +37,7 @@ pub(crate) fn count(number: u64, noun: &str) -> String {
 pub(super) fn render(account: &Account, paint: Paint) -> String {
     let mut out = paint.of(Ink::Bold, &format!("{}: ", account.report.name));
     let Some(found) = &account.found else { return out + &account.problem };
-    out += &finding(account.report.chart, found, paint);
+    out += &finding(&account.report, found, paint);
     out.push('\n');
 
     let mut line = |label: &str, text: &str| {
@@ -83,8 +83,8 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
 }
 
 /// The headline, the steps and the cause.
-pub(super) fn finding(chart: &str, found: &Counterexample, paint: Paint) -> String {
-    let mut out = paint.of(Ink::Bold, &headline(chart, found)) + "\n\n";
+pub(super) fn finding(report: &Report, found: &Counterexample, paint: Paint) -> String {
+    let mut out = paint.of(Ink::Bold, &headline(report, found)) + "\n\n";
     match &found.fault.timeline {
         Some(timeline) => {
             table(&mut out, &found.rows[..1], paint);
@@ -106,8 +106,12 @@ pub(crate) fn steps_and_cause(rows: &[Row], fault: &Fault) -> String {
     out
 }
 
-fn headline(chart: &str, found: &Counterexample) -> String {
+fn headline(report: &Report, found: &Counterexample) -> String {
+    let chart = report.chart;
     let what = match found.fault.blame {
+        Blame::ChartPanic if !report.rules.is_empty() => {
+            "the test is at fault, not the system: a rule's generator or weight panicked".into()
+        }
         Blame::ChartPanic => {
             format!("the chart {chart} is at fault, not the system: its own code panicked")
         }
@@ -120,6 +124,7 @@ fn headline(chart: &str, found: &Counterexample) -> String {
         Blame::System if found.fault.oracle.starts_with(Fault::RELATION) => {
             "two sequences disagree".into()
         }
+        Blame::System if !report.rules.is_empty() => "the system fails its rules".into(),
         Blame::System | Blame::Misuse => format!("the system and {chart} disagree"),
     };
     let how = match found.kept {

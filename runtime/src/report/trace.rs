@@ -1,6 +1,8 @@
 //! A failing script, played once more on the model to see what each step did.
 
-use crate::generate::{Datum, How, Kit, Model, Move, Repair, Value, canonical};
+use crate::generate::{
+    Choice, Datum, How, Kit, Model, Move, Repair, Value, canonical, inside, renamed,
+};
 use crate::machine::Mark;
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
@@ -62,8 +64,7 @@ fn excerpt(old: &str, new: &str) -> String {
 
 /// An event's `Debug` text, under the name that its author gave it.
 fn event_text(kit: &Kit, model: &dyn Model, event: &dyn Datum) -> String {
-    let (text, name) = (canonical(event), kit.table.events[model.open(event).0].name);
-    format!("{name}{}", text.find([' ', '(']).map_or("", |fields| &text[fields..]))
+    renamed(event, kit.table.events[model.open(event).0].name)
 }
 
 /// What is shown of a model.
@@ -100,12 +101,8 @@ impl Snapshot {
         let mut notes: Vec<_> =
             changed.map(|(name, (old, new))| format!("{name}: {}", excerpt(old, new))).collect();
         let (reply, effects) = model.outputs();
-        let reply = canonical(reply);
-        if let Some((_, inside)) = reply.split_once('(').filter(|_| reply != "()") {
-            notes.insert(
-                0,
-                format!("-> {}", excerpt("", inside.strip_suffix(')').unwrap_or(inside))),
-            );
+        if let Some(reply) = inside(reply) {
+            notes.insert(0, format!("-> {}", excerpt("", &reply)));
         }
         notes.extend(
             effects.iter().map(|effect| format!("emits {}", excerpt("", &canonical(effect)))),
@@ -184,8 +181,17 @@ impl Trace {
         extra: Option<&Extra>,
         snapshot: &mut Snapshot,
     ) {
-        for value in extra.iter().flat_map(|extra| &extra.drawn).flat_map(|drawn| &drawn.value) {
-            self.rows.push(Row { label: "drew".into(), event: canonical(value), ..Row::default() });
+        if extra.is_some_and(|extra| extra.dropped) {
+            self.row().states = "dropped".into();
+        }
+        for drawn in extra.iter().flat_map(|extra| &extra.drawn) {
+            let label = if matches!(drawn.choice, Choice::Handle(_)) { "made" } else { "drew" };
+            let row = |value: &Value| Row {
+                label: label.into(),
+                event: canonical(value),
+                ..Row::default()
+            };
+            self.rows.extend(drawn.value.as_ref().map(row));
         }
         for event in extra.iter().flat_map(|extra| &extra.fed) {
             let text = event_text(kit, model, &**event);

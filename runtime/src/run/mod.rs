@@ -14,6 +14,7 @@ mod properties;
 mod pulse;
 mod runner;
 mod script;
+mod skip;
 mod timeline;
 
 pub use api::Run;
@@ -34,3 +35,4 @@ pub(crate) use play::{Play, Progress, Source};
 pub(crate) use pulse::{Beat, Moment, Tap, Vitals, beats};
 pub(crate) use runner::{Body, Played, Runner};
 pub(crate) use script::{Drawn, Extra, Replay, Script, Turn};
+pub(crate) use skip::{Skip, Skipped};

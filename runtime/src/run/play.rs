@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::oracle::Oracle;
 use super::properties::Hindsight;
 use super::pulse::{Beat, Pulse};
-use super::{Blame, Drawn, Fault, Ledger, Played, Script, Turn};
-use crate::generate::{Choice, Draw, How, Kit, Model, Move, Repair, Value};
+use super::{Blame, Drawn, Fault, Ledger, Played, Script, Skip, Skipped, Turn};
+use crate::generate::{Choice, Draw, How, Kit, Model, Move, Rejection, Repair, Value};
 use crate::machine::Mark;
 
 /// Where a run's events come from. Every strategy is one of these.
@@ -33,6 +33,12 @@ pub(crate) trait Source {
 
     /// The run that has just begun is checked only at its end, which should so be at any depth.
     fn end_anywhere(&mut self, _kit: &mut Kit) {}
+
+    /// Hears that the body has handed its last move back, and how many in a row that makes. An error
+    /// means that the run cannot be played as asked.
+    fn skipped(&mut self, _how: Skip, _in_a_row: usize) -> Result<(), String> {
+        Ok(())
+    }
 
     /// See [`Script::fixed`].
     fn fixed(&self) -> usize {
@@ -73,6 +79,7 @@ pub(crate) struct Play {
     pub over: bool,
     /// The best `target` score of the run, and how many steps it took.
     pub score: Option<(f64, usize)>,
+    pub skipped: Skipped,
     pub pulse: Pulse,
 }
 
@@ -161,20 +168,33 @@ impl Play {
 
     /// Draws a value in mid-step.
     pub fn draw(&mut self, generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>) -> Value {
+        self.try_draw(generator, false).unwrap_or_else(|why| self.cannot_draw(why).raise())
+    }
+
+    pub fn cannot_draw(&self, why: Rejection) -> Fault {
+        Fault::misuse(format!("step {} cannot draw a value: {why}", self.script.turns.len()))
+    }
+
+    /// With `same_pick`, no other element takes the place of one that the step picked before.
+    pub fn try_draw(
+        &mut self,
+        generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>,
+        same_pick: bool,
+    ) -> Result<Value, Rejection> {
         let step = self.script.turns.len();
         let nth = self.script.extra(step).map_or(0, |extra| extra.drawn.len());
         let recorded = self.source.borrow().recorded(nth);
         let how = match &recorded {
+            Some((choice @ Some(Choice::Pick { value: Some(_), .. }), _)) if same_pick => {
+                How::Again { choices: choice.as_slice(), repair: Repair::Reject }
+            }
             Some((choice, repair)) => How::Again { choices: choice.as_slice(), repair: *repair },
             None => How::Fresh { echo: None, past: &[] },
         };
-        let (value, choice) = match self.kit.draw_one(how, generator) {
-            Ok(drawn) => drawn,
-            Err(why) => Fault::misuse(format!("step {step} cannot draw a value: {why}")).raise(),
-        };
+        let (value, choice) = self.kit.draw_one(how, generator)?;
         self.script.extra_mut(step).drawn.push(Drawn { choice, value: Some(Rc::clone(&value)) });
         self.beat(Beat::Draw);
-        value
+        Ok(value)
     }
 
     /// The model as it stood before the first event.

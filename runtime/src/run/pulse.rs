@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Play;
+use super::{Play, Skip};
 
 /// The low bits of a moment hash the way to it, and the rest count.
 const TRAIL_BITS: u32 = 16;
@@ -25,6 +25,7 @@ pub(crate) enum Beat {
     Step(usize),
     Draw,
     Feed,
+    Skip(Skip),
     Over,
     /// Only a sign of life, which leaves the moment as it is.
     Stir,
@@ -62,7 +63,7 @@ impl Play {
         let (pulse, mut salt) = (&mut self.pulse, 0);
         match beat {
             Beat::Step(case) => salt = case as u64 + 1,
-            Beat::Draw | Beat::Feed if !pulse.planned => {
+            Beat::Draw | Beat::Feed | Beat::Skip(_) if !pulse.planned => {
                 pulse.vitals.steered.store(true, Relaxed);
                 pulse.noting |= beat == Beat::Feed;
             }
@@ -91,6 +92,7 @@ impl Play {
             diary.clear();
             diary.push("     start".into());
         }
+        diary.truncate(step + 1);
         for at in diary.len()..=step {
             diary.push(format!("{at:>3}  {:?}", self.script.turns[at - 1].sent.event()));
         }

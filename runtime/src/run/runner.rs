@@ -20,6 +20,8 @@ pub(crate) struct Runner<'a> {
 pub(crate) struct Played {
     /// Ends at the failing step, if there is one.
     pub script: Script,
+    /// How many of its turns were not dropped.
+    pub steps: usize,
     pub fault: Option<Fault>,
     /// Whether the body went on until it was told that the run was over.
     pub finished: bool,
@@ -52,6 +54,7 @@ impl<'a> Runner<'a> {
             fault: None,
             over: false,
             score: None,
+            skipped: Default::default(),
             pulse: Default::default(),
         };
         Self { play: Some(Box::new(play)), body }
@@ -86,7 +89,7 @@ impl<'a> Runner<'a> {
         (play.source, play.allowance, play.counted) = (source, allowance, counted);
         (play.last, play.fed, play.over, play.oracle) = (None, false, false, None);
         play.marks.clear();
-        play.kit.handles = 0;
+        (play.kit.handles, play.skipped) = (0, Default::default());
         play.ledger.runs += u64::from(counted);
 
         let fault = match Self::begin(play) {
@@ -108,15 +111,16 @@ impl<'a> Runner<'a> {
         let mut script = std::mem::take(&mut play.script);
         script.fixed = play.source.borrow().fixed().min(script.turns.len());
         play.ledger.book.close(counted);
+        let steps = script.turns.len() - play.skipped.dropped;
         if counted {
-            play.ledger.steps += script.turns.len() as u64;
-            play.ledger.longest = play.ledger.longest.max(script.turns.len());
+            play.ledger.steps += steps as u64;
+            play.ledger.longest = play.ledger.longest.max(steps);
             play.ledger.left_early += u64::from(fault.is_none() && !play.over);
             let scores =
                 play.score.map(|(score, _)| score).into_iter().chain(play.ledger.best_score);
             play.ledger.best_score = scores.reduce(f64::max);
         }
-        Played { script, fault, finished: play.over, score: play.score.take() }
+        Played { script, steps, fault, finished: play.over, score: play.score.take() }
     }
 
     fn begin(play: &mut Play) -> Result<Box<dyn Model>, Fault> {

@@ -32,6 +32,8 @@ pub(crate) struct Extra {
     pub drawn: Vec<Drawn>,
     /// Events that the system caused. A replay observes them anew; these serve only to predict it.
     pub fed: Vec<Value>,
+    /// Whether the body gave the step up part of the way through.
+    pub dropped: bool,
 }
 
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::draw_start;
 use crate::generate::{Choice, Datum, Generator, How, Kit, Model, Move, Repair, Value, cast};
 use crate::machine::Chart;
-use crate::run::{Progress, Source};
+use crate::run::{Progress, Skip, Source};
 
 /// A strategy of your own, for [`Campaign::source`](crate::Campaign::source).
 ///
@@ -108,6 +108,10 @@ impl Source for Written {
         let Some(event) = self.events.get(self.next) else { return Ok(None) };
         self.next += 1;
         admit(kit, run.model, event, self.next, &self.whose).map(Some)
+    }
+
+    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+        how.forbid(self.next, &self.whose)
     }
 
     /// A written sequence has no record of `run.draw`, so it gets the simplest values.

@@ -11,7 +11,7 @@ use crate::generate::{
     Bias, Choice, How, Kit, Model, Move, Repair, Value, is_cheap_to_copy, place,
 };
 use crate::machine::Mark;
-use crate::run::{Played, Progress, Replay, Script, Source, Turn};
+use crate::run::{Played, Progress, Replay, Script, Skip, Source, Turn};
 
 /// The longest run, unless the test sets it.
 pub(crate) const LONGEST_RUN: usize = 1_000;
@@ -23,6 +23,8 @@ const PATIENCE: usize = 24;
 const AFTER_DONE: usize = 3;
 /// One run in this many stays in a dead end, for what the system counts there and the model does not.
 const LINGERS: usize = 64;
+/// After this many skipped steps in a row, the style is taken to favour what the system cannot do.
+const SKIPS: usize = 6;
 /// How many times the inputs are drawn before they are taken to be impossible.
 const STARTS: usize = 200;
 /// How many model steps planning may spend before it has earned them.
@@ -302,6 +304,23 @@ impl Source for Searcher {
             }
         }
         Ok(sent)
+    }
+
+    fn skipped(&mut self, how: Skip, in_a_row: usize) -> Result<(), String> {
+        self.idle = 0;
+        match how {
+            Skip::Dropped => self.length += 1,
+            Skip::Unavailable => self.walker.rewind(self.walker.past.len().saturating_sub(1)),
+        }
+        if in_a_row >= SKIPS {
+            self.walker.drop_style();
+            self.plan.clear();
+            self.stroll = 1;
+        }
+        match &mut self.opening {
+            Opening::Prefix(written) => written.skipped(how, in_a_row),
+            _ => Ok(()),
+        }
     }
 
     fn recorded(&self, nth: usize) -> Option<(Option<Choice>, Repair)> {

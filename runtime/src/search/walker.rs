@@ -159,6 +159,12 @@ impl Walker {
         }
     }
 
+    /// Leaves only the weights to decide.
+    pub fn drop_style(&mut self) {
+        self.offers.iter_mut().for_each(|offer| offer.odds = 1.0);
+        (self.laps, self.lapping) = (Laps::default(), 0);
+    }
+
     /// `None` if there is nothing to send.
     pub fn choose(&mut self, kit: &mut Kit, model: &dyn Model, place: u64) -> Option<Move> {
         let view = model.view();

@@ -2,7 +2,7 @@
 
 use super::{Fixture, SavedStep};
 use crate::generate::{Choice, How, Kit, Model, Move, MoveData, Rejection, Repair};
-use crate::run::{Progress, Script, Source};
+use crate::run::{Progress, Script, Skip, Source};
 
 pub(crate) struct SavedRun {
     fixture: Fixture,
@@ -104,6 +104,10 @@ impl Source for SavedRun {
             (self.send(kit, run.model, step).map_err(stale)?, draws(step).map_err(stale)?);
         self.draws = draws;
         Ok(Some(sent))
+    }
+
+    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+        how.forbid(self.next, &format!("({})", self.fixture.steps[self.next - 1].event))
     }
 
     fn recorded(&self, nth: usize) -> Option<(Option<Choice>, Repair)> {

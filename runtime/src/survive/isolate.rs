@@ -69,6 +69,7 @@ fn mirror(
                 })?;
                 play.feed(model, event, String::new());
             }
+            Ok(FromChild::Skipped(how)) => play.skip(how),
             Ok(FromChild::Done(ending)) => return Ok(close(play, *ending)),
             Ok(FromChild::Ready | FromChild::Beat(_) | FromChild::Report { .. }) => {}
             Err(loss) => return Ok(Some(loss.fault())),

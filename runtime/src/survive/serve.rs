@@ -90,6 +90,7 @@ pub(crate) fn serve(runner: &mut Runner<'_>, leave: impl FnOnce()) -> ! {
         let message = match beat {
             Beat::Draw => drew(play),
             Beat::Feed => opener.borrow().as_ref().and_then(|opener| fed(play, opener)),
+            Beat::Skip(how) => Some(FromChild::Skipped(how)),
             Beat::Stir => Some(FromChild::Beat(play.pulse.moment)),
             _ => None,
         };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::generate::{Bias, Choice, Codec, Field, Grown, Kit, Value, canonical};
-use crate::run::{Attachment, Blame, Fault, Moment, Timeline};
+use crate::run::{Attachment, Blame, Fault, Moment, Skip, Timeline};
 use crate::store::to_json;
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +50,7 @@ pub(crate) enum FromChild {
         fields: Option<Vec<Json>>,
         text: String,
     },
+    Skipped(Skip),
     Done(Box<Ending>),
 }
 

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use super::code::{Powers, reads};
 use super::{Emitter, duration, typed};
 use crate::chart::Field;
+use crate::errors::Parsed;
 use crate::tokens::{self, is_word, position, shown_at, starts_with, stream, text, unwrapped};
 
 const INTEGERS: [&str; 12] =
@@ -77,22 +78,37 @@ impl Emitter<'_> {
         ty: &TokenStream,
         powers: Powers,
     ) -> Option<(TokenStream, TokenStream)> {
-        let tokens = unwrapped(generator.clone());
-        let dots = position(&tokens, "..")?;
-        let inclusive = starts_with(&tokens[dots..], "..=");
-        let mut bound = |tokens: &[TokenTree], kind: TokenStream| {
-            let value = match tokens::duration(tokens) {
-                _ if tokens.is_empty() => return quote!(__cc::Unbounded),
-                Some(nanos) => duration(&quote!(__cc), self.errors.keep(nanos).unwrap_or(0)),
-                None => typed(ty, &self.code(&stream(tokens), 0, powers)),
-            };
-            quote!(__cc::#kind(#value))
-        };
-        let start = bound(&tokens[..dots], quote!(Included));
-        let end = bound(
-            &tokens[dots + 2 + usize::from(inclusive)..],
-            if inclusive { quote!(Included) } else { quote!(Excluded) },
-        );
-        Some((start, end))
+        bounds(generator, &mut |end| match end {
+            Ok(code) => typed(ty, &self.code(&code, 0, powers)),
+            Err(error) => {
+                self.errors.push(error);
+                duration(&quote!(__cc), 0)
+            }
+        })
     }
+}
+
+/// The two `Bound`s of a range. `lower` is given each end that is code, or a duration that is malformed.
+pub(crate) fn bounds(
+    generator: &TokenStream,
+    lower: &mut dyn FnMut(Parsed<TokenStream>) -> TokenStream,
+) -> Option<(TokenStream, TokenStream)> {
+    let tokens = unwrapped(generator.clone());
+    let dots = position(&tokens, "..")?;
+    let inclusive = starts_with(&tokens[dots..], "..=");
+    let mut bound = |tokens: &[TokenTree], kind: TokenStream| {
+        let value = match tokens::duration(tokens) {
+            _ if tokens.is_empty() => return quote!(__cc::Unbounded),
+            Some(Ok(nanos)) => duration(&quote!(__cc), nanos),
+            Some(Err(error)) => lower(Err(error)),
+            None => lower(Ok(stream(tokens))),
+        };
+        quote!(__cc::#kind(#value))
+    };
+    let start = bound(&tokens[..dots], quote!(Included));
+    let end = bound(
+        &tokens[dots + 2 + usize::from(inclusive)..],
+        if inclusive { quote!(Included) } else { quote!(Excluded) },
+    );
+    Some((start, end))
 }

@@ -12,6 +12,7 @@ mod testing;
 mod types;
 mod values;
 
+pub(crate) use generators::bounds;
 pub(crate) use logic::{condition, pattern};
 pub(crate) use properties::bound;
 

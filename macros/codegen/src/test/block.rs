@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::function::{Test, head, tail};
+use super::rules;
 use crate::chart::{Path, Temporal};
 use crate::cursor::Cursor;
 use crate::emit::{allow_reshaping, bound, condition, pattern};
@@ -30,15 +31,17 @@ const KEYWORDS: [&str; 12] = [
 /// A longer line is cut short in reports.
 const LONGEST_TEXT: usize = 100;
 
-struct Block<'a> {
+pub(super) struct Block<'a> {
     krate: &'a TokenStream,
     chart: &'a TokenStream,
     /// Gives `run` and `ctx` their hygiene.
     home: Span,
     errors: &'a mut Errors,
     arms: TokenStream,
-    checks: TokenStream,
-    finally: TokenStream,
+    /// Opens each line, after its `ORACLE`.
+    pub preamble: TokenStream,
+    pub checks: TokenStream,
+    pub finally: TokenStream,
     /// Whether a line could not be read, so that an event may only seem to be missing.
     broken: bool,
 }
@@ -48,6 +51,7 @@ pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
     while !cursor.is_empty() {
         let test = parse(cursor, &krate, errors);
         match errors.keep(test) {
+            Some(test) if test.ty.is_empty() => output.extend(rules::expand(test, &krate, errors)),
             Some(test) => output.extend(test.expand(errors)),
             None => _ = tail(cursor),
         }
@@ -55,6 +59,7 @@ pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
     output
 }
 
+/// A test with no chart is given back as it was written, with no type.
 fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parsed<Test> {
     let (attributes, visibility, asyncness, name) = head(cursor)?;
     let (options, attributes): (Vec<_>, _) = attributes
@@ -64,39 +69,33 @@ fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parse
         .iter()
         .map(|attribute| &attribute.arguments)
         .filter(|arguments| !arguments.is_empty());
-    if !cursor.eat("for") {
-        return cursor.expected("`for` and the name of a chart");
+    let has_chart = cursor.eat("for");
+    let is_body = |token: &TokenTree| is_group(token, Delimiter::Brace);
+    if !has_chart && !cursor.sees("->") && !cursor.rest().first().is_some_and(is_body) {
+        return cursor.expected("`for` and the name of a chart, or a block of rules");
     }
-    let (signature, body) = tail(cursor)?;
+    let (signature, mut body) = tail(cursor)?;
     let mut signature = Cursor::new(signature);
-    let (chart, output) =
-        (signature.some_until("the name of a chart", &["->"])?, signature.until(&[]));
-
-    let (arms, checks, finally) = Default::default();
-    let block = Block {
-        krate,
-        chart: &chart,
-        home: name.span(),
-        errors,
-        arms,
-        checks,
-        finally,
-        broken: false,
-    };
-    let run = block.variable("run");
-    let body = block.lower(&body, !output.is_empty());
-    let (options, ty) =
-        (quote!(#(#options),*), quote_spanned!(shown_at(chart.span())=> #krate::Run<#chart>));
+    let chart = has_chart.then(|| signature.some_until("the name of a chart", &["->"]));
+    let (chart, output) = (chart.transpose()?, signature.until(&[]));
+    let mut ty = TokenStream::new();
+    if let Some(chart) = chart {
+        body = Block::new(krate, &chart, name.span(), errors).lower(&body, !output.is_empty());
+        ty = quote_spanned!(shown_at(chart.span())=> #krate::Run<#chart>);
+    }
+    let (options, run) = (quote!(#(#options),*), Ident::new("run", name.span()));
+    let run = quote!(#run);
     Ok(Test {
         attributes,
         options,
         visibility,
         asyncness,
         name,
-        run: quote!(#run),
+        run,
         ty,
         output,
         body,
+        shared: None,
     })
 }
 
@@ -109,6 +108,8 @@ fn starts_line(tokens: &[TokenTree]) -> bool {
                 || starts_with(&tokens[1..], "|")
                 || is_word(word, "in")
         }
+        "rule" => matches!(next, TokenTree::Ident(name) if name != "as"),
+        "#" if is_group(next, Delimiter::Bracket) => starts_line(&tokens[2..]),
         "reachable" => matches!(next, TokenTree::Literal(_) | TokenTree::Ident(_)),
         word if word == "classify" || property::KINDS.contains(&word) => {
             matches!(next, TokenTree::Literal(_))
@@ -126,7 +127,7 @@ fn starts_line(tokens: &[TokenTree]) -> bool {
 }
 
 /// Cuts off the tokens before the next of our lines, looking from the token `skip` on.
-fn take_line(cursor: &mut Cursor, skip: usize) -> Cursor {
+pub(super) fn take_line(cursor: &mut Cursor, skip: usize) -> Cursor {
     let (from, tokens) = (cursor.at, cursor.rest());
     let after_statement = |at: usize| {
         at == 0
@@ -153,7 +154,40 @@ fn take_line(cursor: &mut Cursor, skip: usize) -> Cursor {
     Cursor::new(cursor.since(from))
 }
 
-impl Block<'_> {
+/// Declares the `ORACLE` that names a line in reports.
+pub(super) fn oracle(mut text: String, span: Span) -> TokenStream {
+    if let Some((cut, _)) = text.char_indices().nth(LONGEST_TEXT) {
+        text.replace_range(cut.., " ..");
+    }
+    let line = proc_macro2::Literal::u32_unsuffixed(line(span));
+    quote! {
+        const ORACLE: &__cc::oracle::Oracle = &__cc::oracle::Oracle { text: #text, file: ::core::file!(), line: #line };
+    }
+}
+
+impl<'a> Block<'a> {
+    pub fn new(
+        krate: &'a TokenStream,
+        chart: &'a TokenStream,
+        home: Span,
+        errors: &'a mut Errors,
+    ) -> Self {
+        let (run, ctx) = (Ident::new("run", home), Ident::new("ctx", home));
+        let preamble = quote! {
+            __cc::oracle::checking(#run, __cc::Some(ORACLE));
+            let #ctx = __cc::Chart::context(#run.model());
+        };
+        let (arms, checks, finally) = Default::default();
+        Self { krate, chart, home, errors, arms, preamble, checks, finally, broken: false }
+    }
+
+    pub fn read_line(&mut self, mut line: Cursor) {
+        if let Err(error) = self.line(&mut line).and_then(|()| self.end_of_line(&mut line)) {
+            self.errors.push(error);
+            self.broken = true;
+        }
+    }
+
     fn variable(&self, name: &str) -> Ident {
         Ident::new(name, self.home)
     }
@@ -163,11 +197,7 @@ impl Block<'_> {
         let setup = take_line(&mut cursor, 0).until(&[]);
         let setup = self.code(&setup);
         while !cursor.is_empty() {
-            let mut line = take_line(&mut cursor, 1);
-            if let Err(error) = self.line(&mut line).and_then(|()| self.end_of_line(&mut line)) {
-                self.errors.push(error);
-                self.broken = true;
-            }
+            self.read_line(take_line(&mut cursor, 1));
         }
         let (run, ctx, allow) = (self.variable("run"), self.variable("ctx"), allow_reshaping());
         let Self { krate, chart, arms, checks, finally, .. } = &self;
@@ -277,22 +307,27 @@ impl Block<'_> {
 
     /// Opens a block in which a panic is put down to this line, and `ctx` is the model's.
     fn oracle(&self, line: &TokenStream, span: Span) -> TokenStream {
-        let (run, ctx, mut text) = (self.variable("run"), self.variable("ctx"), text(line));
-        if let Some((cut, _)) = text.char_indices().nth(LONGEST_TEXT) {
-            text.replace_range(cut.., " ..");
-        }
-        let line = proc_macro2::Literal::u32_unsuffixed(self::line(span));
-        quote! {
-            const ORACLE: &__cc::oracle::Oracle = &__cc::oracle::Oracle { text: #text, file: ::core::file!(), line: #line };
-            __cc::oracle::checking(#run, __cc::Some(ORACLE));
-            let #ctx = __cc::Chart::context(#run.model());
-        }
+        let (oracle, preamble) = (oracle(text(line), span), &self.preamble);
+        quote!(#oracle #preamble)
     }
 
     fn line(&mut self, line: &mut Cursor) -> Parsed<()> {
+        if let Some(attribute) = line.attributes()?.iter().find(|it| it.name != "doc")
+            && !line.sees("rule")
+        {
+            return error(
+                attribute.name.span(),
+                "a line of a test with a chart takes no attribute",
+            );
+        }
+        *line = Cursor::new(line.until(&[]));
         let (keyword, run) = (line.ident("a line")?, self.variable("run"));
         match &*keyword.to_string() {
             "on" => self.arm(line, &keyword)?,
+            "rule" => {
+                let remedy = "write `on EVENT => ..`, or remove `for` and the chart's name";
+                return error(keyword.span(), format!("a test has rules or a chart; {remedy}"));
+            }
             "compare" => {
                 let system = line.some_until("what the system shows", &["==", ";"])?;
                 if !line.eat("==") {

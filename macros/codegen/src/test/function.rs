@@ -27,6 +27,8 @@ pub(super) struct Test {
     /// `-> Type`, or nothing.
     pub output: TokenStream,
     pub body: Group,
+    /// For rules that also run concurrently, the function that sets their system up.
+    pub shared: Option<Ident>,
 }
 
 pub(crate) fn function(
@@ -87,14 +89,37 @@ fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
             "expected the end of the function",
         ));
     }
-    Ok(Test { attributes, options, visibility, asyncness, name, run, ty, output, body })
+    Ok(Test {
+        attributes,
+        options,
+        visibility,
+        asyncness,
+        name,
+        run,
+        ty,
+        output,
+        body,
+        shared: None,
+    })
 }
 
 impl Test {
     pub(super) fn expand(self, errors: &mut Errors) -> TokenStream {
-        let Self { attributes, options, visibility, asyncness, name, run, ty, output, body } = self;
+        let Self {
+            attributes,
+            options,
+            visibility,
+            asyncness,
+            name,
+            run,
+            ty,
+            output,
+            body,
+            shared,
+        } = self;
         let mut settings = options::parse(options, errors);
         let shards = options::shards(&mut settings, errors);
+        let shared = shared.map(|stage| (stage, options::concurrent(&mut settings, errors)));
         let is =
             |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.name == name);
         let those = |keep: &dyn Fn(&Attribute) -> bool| {
@@ -140,20 +165,29 @@ impl Test {
             .then(|| quote!(.save_failures(false)));
         let calls: TokenStream = settings.into_iter().map(|setting| setting.call).collect();
         let body_name = function.to_string();
-        let path = quote!(::core::concat!(::core::module_path!(), "::", #plain));
-        let campaign = quote_spanned!(shown_at(name.span())=> <#ty>::__campaign(#path, #body_name));
+        let campaign = |plain: &str| {
+            let path = quote!(::core::concat!(::core::module_path!(), "::", #plain));
+            let new = quote_spanned!(shown_at(name.span())=> <#ty>::__campaign(#path, #body_name));
+            quote!(#new #generable #unsaved #shaping #calls)
+        };
+        let concurrent = shared.map(|(stage, calls)| {
+            let name = format_ident!("{name}_concurrent");
+            let campaign = campaign(&name.to_string());
+            quote! {
+                #on_test
+                #[test]
+                #visibility fn #name() {
+                    #campaign #calls.__test_concurrent(#stage);
+                }
+            }
+        });
+        let campaign = campaign(&plain);
         let test = |name: Ident, shard: TokenStream| {
             quote! {
                 #on_test
                 #[test]
                 #visibility fn #name() {
-                    #campaign
-                        #generable
-                        #unsaved
-                        #shaping
-                        #calls
-                        #shard
-                        .__test(#function);
+                    #campaign #shard.__test(#function);
                 }
             }
         };
@@ -170,6 +204,7 @@ impl Test {
             #played
 
             #tests
+            #concurrent
         }
     }
 }

@@ -4,6 +4,8 @@
 mod block;
 mod function;
 mod options;
+mod rule;
+mod rules;
 
 pub(crate) use block::blocks;
 pub(crate) use function::function;

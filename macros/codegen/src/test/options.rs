@@ -15,9 +15,20 @@ pub(super) struct Setting {
     pub call: TokenStream,
 }
 
+fn take(settings: &mut Vec<Setting>, name: &str) -> Option<Setting> {
+    Some(settings.remove(settings.iter().position(|setting| setting.name == name)?))
+}
+
+/// Takes `concurrent` or `concurrent(options)` out of the settings, and gives the calls of those options.
+pub(super) fn concurrent(settings: &mut Vec<Setting>, errors: &mut Errors) -> TokenStream {
+    let options = take(settings, "concurrent").map(|setting| setting.arguments);
+    let options = options.filter(|options| options.to_string() != "true").unwrap_or_default();
+    parse(options, errors).into_iter().map(|setting| setting.call).collect()
+}
+
 /// Takes `shards = N` out of the settings. It says how many tests to write, so it is no call.
 pub(super) fn shards(settings: &mut Vec<Setting>, errors: &mut Errors) -> Option<u32> {
-    let setting = settings.remove(settings.iter().position(|setting| setting.name == "shards")?);
+    let setting = take(settings, "shards")?;
     let value = syn::parse2::<syn::LitInt>(setting.arguments).ok();
     errors.keep(match value.and_then(|number| number.base10_parse().ok()) {
         Some(number @ 1..=1_000) => Ok(number),

@@ -11,6 +11,7 @@ mod words;
 
 pub(crate) use glue::{imported_impl, table};
 pub(crate) use states::find_state;
+pub(crate) use words::pascal;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

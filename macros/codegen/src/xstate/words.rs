@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 /// `emergency stop` and `EMERGENCY_STOP` are `EmergencyStop`, `!valid` is `NotValid`, and `a.*` is
 /// `AAny`. `fallback` goes before a name that does not start with a letter.
-pub(super) fn pascal(text: &str, fallback: &str) -> String {
+pub(crate) fn pascal(text: &str, fallback: &str) -> String {
     let text = text.strip_prefix('!').map_or_else(|| text.to_owned(), |rest| format!("not {rest}"));
     let text = text.replace('*', " any ");
     let fits = |c: &char| c.is_alphanumeric() && unicode_ident::is_xid_continue(*c);

@@ -1,0 +1,12 @@
+//! The other ways to test: rules without a chart, and scenarios.
+
+mod pools;
+mod rules;
+mod shared_rules;
+
+use chartcheck::prelude::*;
+
+/// A campaign that is the same every time, and leaves no files.
+fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
+    Campaign::new().seed(seed).save_failures(false).record(false)
+}
