@@ -36,6 +36,8 @@
 //! | --- | --- |
 //! | Declare a chart, and use its model as a plain value | [`statechart!`], [`Chart`] |
 //! | Write a test as a function, or line by line | [`#[model_test]`](macro@prelude::model_test), [`model_test!`] |
+//! | Test with rules and no chart | [`model_test!`], [`Pool`] |
+//! | Write one run as given, when and then | [`Scenario`] |
 //! | Read the model in a test | [`Run`] |
 //! | Set options, or replay a sequence | [`Campaign`] |
 //! | Play paths through a chart, or check all its states | [`Campaign::paths`], [`graph`] |
@@ -113,6 +115,8 @@ mod rules;
 #[cfg(feature = "testing")]
 mod run;
 #[cfg(feature = "testing")]
+mod scenario;
+#[cfg(feature = "testing")]
 mod search;
 #[cfg(feature = "testing")]
 mod shrink;
@@ -137,6 +141,7 @@ testing! {
     pub use rules::Pool;
     pub use run::{Attachment, Bar, Run, abandon, attach, fail};
     pub use run::{Call, Lane, Timeline};
+    pub use scenario::{Scenario, StateName, snapshot};
     pub use search::{Choices, EventSource, Search};
     pub use store::{FailureStore, Fixture, Saved, Suite};
     pub use tasks::{Clock, Cue, RunFuture, Scheduler, Task, Witness};
@@ -165,7 +170,7 @@ pub mod prelude {
 
     testing! {
         pub use crate::graph::{Explorer, Paths};
-        pub use crate::{events_of, Campaign, Pool, Run};
+        pub use crate::{events_of, Campaign, Pool, Run, Scenario};
         pub use chartcheck_macros::model_test;
         pub use proptest::prelude::{Arbitrary, BoxedStrategy, Just, Strategy, any, any_with, prop};
         pub use proptest::{prop_compose, prop_oneof};

@@ -50,6 +50,23 @@ macro_rules! statechart {
 /// }
 /// # Campaign::new().runs(5).check(deque_is_a_stack_body).unwrap();
 /// ```
+///
+/// With no `for Chart`, the block has rules in the place of a chart's events. The manual's page on rules
+/// describes them.
+///
+/// ```
+/// chartcheck::model_test! {
+///     fn set_stays_small {
+///         let mut set = std::collections::BTreeSet::new();
+///
+///         rule insert(key: u8 in 0..4) { set.insert(key); }
+///         rule pop when !set.is_empty() { assert!(set.pop_first().is_some()); }
+///
+///         always "at most four keys": set.len() <= 4;
+///     }
+/// }
+/// # chartcheck::Campaign::new().runs(5).check(set_stays_small_body).unwrap();
+/// ```
 #[cfg(feature = "testing")]
 #[macro_export]
 macro_rules! model_test {

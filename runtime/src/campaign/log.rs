@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Tracked;
-use crate::generate::broken_invariant;
+use crate::generate::{LastStep, broken_invariant};
 use crate::machine::{Chart, Storage};
 use crate::run::{Fault, catch};
 
@@ -109,7 +109,7 @@ impl<C: Chart> Tracked<C> {
                         format!("it cannot be read: {error}").replace("line 1 column", "column")
                     })?;
                     follow(self, line)?;
-                    if let Some(broken) = self.broken() {
+                    if let Some(broken) = self.broken(None) {
                         return Err(format!("it breaks {broken}"));
                     }
                     checked += 1;
@@ -130,8 +130,8 @@ impl<C: Chart> Tracked<C> {
     }
 
     /// An invariant of the chart, or of a child, that does not hold.
-    fn broken(&self) -> Option<String> {
-        let own = broken_invariant(&self.live.model);
+    pub(crate) fn broken(&self, step: Option<LastStep<'_, C>>) -> Option<String> {
+        let own = broken_invariant(&self.live.model, step);
         let own = own.map(|own| format!("{}, at {}", own.title(), own.location(C::TABLE)));
         own.or_else(|| Some(Fault::from(C::broken_child(self.context())?).headline()))
     }

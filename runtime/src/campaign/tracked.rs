@@ -22,13 +22,13 @@ use crate::run::{Coverage, Tally};
 /// assert_eq!(door.coverage().transitions().ratio(), 1.0);
 /// ```
 pub struct Tracked<C: Chart> {
-    pub(super) live: Live<C>,
+    pub(crate) live: Live<C>,
     tally: Tally,
     /// Those of the last step.
-    marks: Vec<Mark>,
+    pub(crate) marks: Vec<Mark>,
     steps: u64,
-    /// Whether a log disagreed with it, so that what it reached has not been shown to work.
-    pub(super) diverged: bool,
+    /// Whether a log or a scenario disagreed with it, so that what it reached has not been shown to work.
+    pub(crate) diverged: bool,
     identity: Identity,
 }
 
@@ -36,11 +36,16 @@ impl<C: Chart> Tracked<C> {
     /// Counts the states that the model is in, and all that it does from here on.
     #[track_caller]
     pub fn new(model: C) -> Self {
+        Self::written_in(model, Location::caller().file())
+    }
+
+    /// A model that has yet to start starts here.
+    pub(crate) fn written_in(model: C, file: &str) -> Self {
         let (mut live, mut tally) = (Live::new(model), Tally::of(C::TABLE, C::SCHEMA));
         let mut marks = Vec::new();
         live.start(&mut marks);
         tally.count(&marks);
-        let identity = Identity::find(None, Location::caller().file());
+        let identity = Identity::find(None, file);
         Self { live, tally, marks, steps: 0, diverged: false, identity }
     }
 
@@ -51,7 +56,7 @@ impl<C: Chart> Tracked<C> {
     }
 
     /// Whether the model accepts the event, as the outcome of the start that was `age` before the latest.
-    pub(super) fn answer(&mut self, event: &C::Event, age: u32) -> bool {
+    pub(crate) fn answer(&mut self, event: &C::Event, age: u32) -> bool {
         let (signal, marks) = (C::signal(event), &mut self.marks);
         marks.clear();
         let accepted = self.live.send(event, age, marks);

@@ -10,8 +10,8 @@ use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use super::{
-    Choice, Draw, Generator, Grown, How, Kept, Kit, Live, Move, MoveData, Overrides, Property,
-    Repair, Rng, Schema, Start, Value, cast, mix,
+    Choice, Draw, Generator, Grown, How, Kept, Kit, LastStep, Live, Move, MoveData, Overrides,
+    Property, Repair, Rng, Schema, Start, Value, cast, mix,
 };
 use crate::machine::{Brood, Chart, Storage, Table};
 use crate::temporal::PropertyKind;
@@ -53,13 +53,23 @@ impl Schema {
 /// A child's `always` or `never` that does not hold.
 pub struct Broken(pub(crate) &'static Table, pub(crate) &'static Property);
 
-/// The first `always` or `never` that a model breaks, of those that read no step.
-pub(crate) fn broken_invariant<C: Chart>(model: &C) -> Option<&'static Property> {
-    let holds =
-        |nth| C::conditions(nth, model.context(), model.machine().scope(), (model, None, &[])).0;
+/// The first `always` or `never` that a model breaks. Those that read a step are judged only if there is one.
+pub(crate) fn broken_invariant<C: Chart>(
+    model: &C,
+    step: Option<LastStep<'_, C>>,
+) -> Option<&'static Property> {
+    let holds = |nth| {
+        C::conditions(
+            nth,
+            model.context(),
+            model.machine().scope(),
+            step.unwrap_or((model, None, &[])),
+        )
+        .0
+    };
     let broken =
         C::SCHEMA.properties.iter().enumerate().find(|(nth, property)| match property.kind {
-            _ if property.reads_step => false,
+            _ if property.reads_step && step.is_none() => false,
             PropertyKind::Always => !holds(*nth),
             PropertyKind::Never => holds(*nth),
             _ => false,
@@ -69,7 +79,7 @@ pub(crate) fn broken_invariant<C: Chart>(model: &C) -> Option<&'static Property>
 
 pub fn broken<B: Brood>(brood: &B) -> Option<Broken> {
     let judge = |child: &B::Child| {
-        broken_invariant(child)
+        broken_invariant(child, None)
             .map(|property| Broken(B::Child::TABLE, property))
             .or_else(|| B::Child::broken_child(child.context()))
     };

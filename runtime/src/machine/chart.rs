@@ -145,6 +145,11 @@ pub trait Chart: Clone + Debug + 'static {
     fn elapsed(_: &Self::Event) -> Duration {
         Duration::ZERO
     }
+    /// The `Advance` that moves it this far, if the chart has one.
+    #[doc(hidden)]
+    fn lapse(_: Duration) -> Option<Self::Event> {
+        None
+    }
     /// The guard's verdict, or `None` if the pattern does not match.
     #[doc(hidden)]
     fn guard(_: usize, _: &Self::Context, _: Scope<'_>, _: Option<&Self::Event>) -> Option<bool> {

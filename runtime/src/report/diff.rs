@@ -21,8 +21,9 @@ fn lines(value: &str) -> String {
 /// Each side is a name and `Debug` text.
 pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str, &str)) {
     let short = old.1.len().max(new.1.len()) <= WIDTH;
+    let width = 8.max(old.0.len().max(new.0.len()) + 1);
     for (sign, (name, text), ink) in [('-', old, Ink::Red), ('+', new, Ink::Green)] {
-        let line = format!("  {sign} {name:<8}{}", if short { text } else { "" });
+        let line = format!("  {sign} {name:<width$}{}", if short { text } else { "" });
         *out += &(paint.of(ink, line.trim_end()) + "\n");
     }
     if old.1 == new.1 {
@@ -50,6 +51,13 @@ pub(super) fn diff(out: &mut String, paint: Paint, old: (&str, &str), new: (&str
             *out += &(paint.of(ink, &format!("  {sign} {}", change.value().trim_end())) + "\n");
         }
     }
+}
+
+/// The same as plain text.
+pub(crate) fn contrast(old: (&str, &str), new: (&str, &str)) -> String {
+    let mut out = String::new();
+    diff(&mut out, Paint(false), old, new);
+    out
 }
 
 /// The message of a failed `assert_eq!`, split into its first lines and its two sides.

@@ -136,7 +136,7 @@ fn headline(report: &Report, found: &Counterexample) -> String {
     format!("{what} after {}{how}", count(found.steps as u64, "step"))
 }
 
-fn table(out: &mut String, rows: &[Row], paint: Paint) {
+pub(super) fn table(out: &mut String, rows: &[Row], paint: Paint) {
     let cells = |row: &Row| match row.label.parse::<usize>() {
         Ok(_) => (row.label.clone(), row.event.clone()),
         Err(_) => (String::new(), format!("{:<10}{}", row.label, row.event)),

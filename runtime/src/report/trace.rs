@@ -1,9 +1,9 @@
 //! A failing script, played once more on the model to see what each step did.
 
 use crate::generate::{
-    Choice, Datum, How, Kit, Model, Move, Repair, Value, canonical, inside, renamed,
+    Choice, Datum, How, Kit, Model, Move, Repair, Schema, Value, canonical, inside, renamed,
 };
-use crate::machine::Mark;
+use crate::machine::{Mark, Table};
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
@@ -69,23 +69,28 @@ fn event_text(kit: &Kit, model: &dyn Model, event: &dyn Datum) -> String {
 
 /// What is shown of a model.
 #[derive(Default)]
-struct Snapshot {
-    states: Vec<&'static str>,
+pub(super) struct Snapshot {
+    pub states: Vec<&'static str>,
     fields: Vec<String>,
 }
 
 impl Snapshot {
-    fn of(kit: &Kit, model: &dyn Model) -> Self {
-        let states =
-            model.view().scope().leaves(kit.table).map(|state| kit.table.states[state].label);
+    pub fn of(table: &'static Table, model: &dyn Model) -> Self {
+        let states = model.view().scope().leaves(table).map(|state| table.states[state].label);
         let mut fields = Vec::new();
         model.context_fields(&mut |field| fields.push(canonical(field)));
         Self { states: states.collect(), fields }
     }
 
-    /// Moves on to the model as it is now, and says what changed.
-    fn step(&mut self, kit: &Kit, model: &dyn Model, accepted: bool, row: &mut Row) {
-        let old = std::mem::replace(self, Self::of(kit, model));
+    /// Moves on to the model as it is now, and says in the row what changed. False if nothing did.
+    pub fn step(
+        &mut self,
+        (table, schema): (&'static Table, &Schema),
+        model: &dyn Model,
+        accepted: bool,
+        row: &mut Row,
+    ) -> bool {
+        let old = std::mem::replace(self, Self::of(table, model));
         let only = |a: &[&str], b: &[&str]| {
             a.iter().filter(|s| !b.contains(s)).copied().collect::<Vec<_>>().join(", ")
         };
@@ -96,7 +101,7 @@ impl Snapshot {
                 format!("{} → {}", only(&old.states, &self.states), only(&self.states, &old.states))
             }
         };
-        let fields = kit.schema.context.iter().zip(old.fields.iter().zip(&self.fields));
+        let fields = schema.context.iter().zip(old.fields.iter().zip(&self.fields));
         let changed = fields.filter(|(_, (old, new))| old != new);
         let mut notes: Vec<_> =
             changed.map(|(name, (old, new))| format!("{name}: {}", excerpt(old, new))).collect();
@@ -111,6 +116,7 @@ impl Snapshot {
             notes.push("nothing takes this error, so the model fails".into());
         }
         row.changes = notes.join(", ");
+        old.states != self.states || old.fields != self.fields
     }
 }
 
@@ -147,7 +153,7 @@ impl Trace {
         model.start(&mut marks);
         self.row().trail(kit, &*model, &mut marks);
         self.start = Some(model.fork());
-        let mut snapshot = Snapshot::of(kit, &*model);
+        let mut snapshot = Snapshot::of(kit.table, &*model);
         self.row().states = snapshot.states.join(", ");
         self.extras(kit, &mut *model, script.extra(0), &mut snapshot);
 
@@ -168,7 +174,7 @@ impl Trace {
             self.moves.push((sent.clone(), fields, invocation));
             let accepted = model.send(sent.event(), sent.age, &mut marks);
             self.row().trail(kit, &*model, &mut marks);
-            snapshot.step(kit, &*model, accepted, self.row());
+            snapshot.step((kit.table, kit.schema), &*model, accepted, self.row());
             self.extras(kit, &mut *model, turn.extra.as_deref(), &mut snapshot);
         }
         Some(())
@@ -199,7 +205,7 @@ impl Trace {
             let mut marks = Vec::new();
             let accepted = model.send(&**event, 0, &mut marks);
             self.row().trail(kit, model, &mut marks);
-            snapshot.step(kit, model, accepted, self.row());
+            snapshot.step((kit.table, kit.schema), model, accepted, self.row());
         }
     }
 

@@ -12,7 +12,7 @@ use crate::concurrent::{Attempt, Driver, Record, explain, threads};
 use crate::generate::canonical;
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
-use crate::run::{Blame, Fault, Lane, catch};
+use crate::run::{Blame, Fault, Lane, catch, place};
 
 /// A rule's reply, as its `Debug` text. Empty if it has none.
 #[derive(Clone, PartialEq)]
@@ -39,22 +39,24 @@ impl fmt::Debug for Answer {
 /// Takes the place of `run` in the invariants.
 pub struct Referee;
 
+#[track_caller]
+fn demand(met: bool, kind: &str, name: &str) {
+    if !met {
+        Fault::new(Blame::System, format!("{kind} {name:?}"), Some(place(Location::caller())))
+            .raise();
+    }
+}
+
 impl Referee {
     #[track_caller]
     pub fn always(&self, name: &str, holds: bool) {
-        if !holds {
-            Fault::broken("always", name).raise();
-        }
+        demand(holds, "always", name);
     }
 
     #[track_caller]
     pub fn never(&self, name: &str, holds: bool) {
-        if holds {
-            Fault::broken("never", name).raise();
-        }
+        demand(!holds, "never", name);
     }
-
-    pub fn sometimes(&self, _: &str, _: bool) {}
 }
 
 /// When the invariants are checked. No call is under way at either.

@@ -43,30 +43,22 @@ pub fn dropped<C: Chart>(run: &Run<C>) {
     run.play.borrow_mut().skip(Skip::Dropped);
 }
 
-/// An argument whose generator reads the system. `None` makes the rule unavailable: there is nothing to
-/// draw, or what the step once picked has gone.
-pub fn argument<C: Chart, T: Datum + Clone>(
-    run: &Run<C>,
-    generator: impl Generator<T>,
-) -> Option<T> {
-    attempt(run, generator, true)
-}
-
-/// `draw!`. `None` drops the step.
+/// An argument whose generator reads the system, or a `draw!`. `None` if there is nothing to draw.
 pub fn draw<C: Chart, T: Datum + Clone>(run: &Run<C>, generator: impl Generator<T>) -> Option<T> {
-    attempt(run, generator, false)
+    attempt(run, generator, None)
 }
 
-fn attempt<C: Chart, T: Datum + Clone>(
+/// For `pooled`, see `Play::try_draw`.
+pub(super) fn attempt<C: Chart, T: Datum + Clone>(
     run: &Run<C>,
     generator: impl Generator<T>,
-    same_pick: bool,
+    pooled: Option<usize>,
 ) -> Option<T> {
     let (mut generator, mut play) = (Some(generator), run.play.borrow_mut());
-    match play.try_draw(&mut |draw| generator.take()?.once(draw), same_pick) {
+    match play.try_draw(&mut |draw| generator.take()?.once(draw), pooled) {
         Ok(value) => Some(cast::<T>(&*value).clone()),
         Err(Rejection::Empty(_)) => None,
-        Err(Rejection::Outside(_)) if same_pick => None,
+        Err(Rejection::Outside(_)) if pooled.is_some() => None,
         Err(why) => play.cannot_draw(why).raise(),
     }
 }

@@ -1,5 +1,6 @@
 //! What earlier steps made, for later ones to use.
 
+use std::cell::Cell;
 use std::fmt;
 use std::panic::Location;
 
@@ -16,6 +17,8 @@ pub struct Pool<T> {
     /// Oldest first. The number is unique, which a replayed handle need not be.
     items: Vec<(usize, Handle, T)>,
     made: usize,
+    /// The number of the value that was put or chosen last. Bugs tend to need several steps on one value.
+    recent: Cell<usize>,
 }
 
 impl<T> Default for Pool<T> {
@@ -27,12 +30,13 @@ impl<T> Default for Pool<T> {
 impl<T> Pool<T> {
     /// An empty pool.
     pub fn new() -> Self {
-        Self { items: Vec::new(), made: 0 }
+        Self { items: Vec::new(), made: 0, recent: Cell::new(0) }
     }
 
     /// Adds a value.
     pub fn put<C: Chart>(&mut self, run: &Run<C>, value: T) {
         self.made += 1;
+        self.recent.set(self.made);
         self.items.push((self.made, run.draw(fresh()), value));
     }
 
@@ -90,9 +94,14 @@ impl<T> Pool<T> {
     /// The number of a value that is none of `taken`.
     #[doc(hidden)]
     pub fn __choose<C: Chart>(&self, run: &Run<C>, taken: &[usize]) -> Option<usize> {
-        let mut free = self.items.iter().filter(|item| !taken.contains(&item.0));
-        let handle = super::glue::argument(run, pick(free.clone().map(|item| item.1)))?;
-        free.find(|item| item.1 == handle).map(|item| item.0)
+        let all = self.items.iter().map(|&(number, handle, _)| (number, handle));
+        let free: Vec<_> = all.filter(|(number, _)| !taken.contains(number)).collect();
+        let favourite = free.partition_point(|&(number, _)| number < self.recent.get());
+        let handles = pick(free.iter().map(|&(_, handle)| handle));
+        let handle = super::glue::attempt(run, handles, Some(favourite))?;
+        let &(number, _) = free.iter().find(|(_, known)| *known == handle)?;
+        self.recent.set(number);
+        Some(number)
     }
 
     #[doc(hidden)]

@@ -18,7 +18,7 @@ type Lagging = (Box<dyn Model>, usize);
 ///
 /// A step counts as checked only when the body asks for the next one.
 pub struct Run<C: Chart> {
-    live: Live<C>,
+    pub(crate) live: Live<C>,
     pub(crate) play: RefCell<Box<Play>>,
     before: OnceCell<Lagging>,
     lagging: Cell<Option<Lagging>>,

@@ -59,13 +59,6 @@ impl Fault {
         Self::new(Blame::Misuse, "", Some(location)).saying(message)
     }
 
-    /// The caller's `always` or `never` does not hold.
-    #[track_caller]
-    pub fn broken(kind: &str, name: &str) -> Self {
-        let at = super::api::place(std::panic::Location::caller());
-        Self::new(Blame::System, format!("{kind} {name:?}"), Some(at))
-    }
-
     /// The body returned an error.
     pub fn returned(error: String) -> Self {
         Self::new(Blame::System, "the test returned an error", None).saying(error)

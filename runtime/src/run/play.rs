@@ -7,7 +7,7 @@ use super::oracle::Oracle;
 use super::properties::Hindsight;
 use super::pulse::{Beat, Pulse};
 use super::{Blame, Drawn, Fault, Ledger, Played, Script, Skip, Skipped, Turn};
-use crate::generate::{Choice, Draw, How, Kit, Model, Move, Rejection, Repair, Value};
+use crate::generate::{Bias, Choice, Draw, How, Kit, Model, Move, Rejection, Repair, Value};
 use crate::machine::Mark;
 
 /// Where a run's events come from. Every strategy is one of these.
@@ -168,24 +168,31 @@ impl Play {
 
     /// Draws a value in mid-step.
     pub fn draw(&mut self, generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>) -> Value {
-        self.try_draw(generator, false).unwrap_or_else(|why| self.cannot_draw(why).raise())
+        self.try_draw(generator, None).unwrap_or_else(|why| self.cannot_draw(why).raise())
     }
 
     pub fn cannot_draw(&self, why: Rejection) -> Fault {
         Fault::misuse(format!("step {} cannot draw a value: {why}", self.script.turns.len()))
     }
 
-    /// With `same_pick`, no other element takes the place of one that the step picked before.
+    /// `pooled` marks a pick from a pool, with the place of the value to favour. There no other value
+    /// stands in for one that the step picked before.
     pub fn try_draw(
         &mut self,
         generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>,
-        same_pick: bool,
+        pooled: Option<usize>,
     ) -> Result<Value, Rejection> {
         let step = self.script.turns.len();
         let nth = self.script.extra(step).map_or(0, |extra| extra.drawn.len());
-        let recorded = self.source.borrow().recorded(nth);
+        let mut recorded = self.source.borrow().recorded(nth);
+        if let (None, Some(favourite)) = (&recorded, pooled)
+            && self.kit.bias == Bias::Pointed
+            && self.kit.rng.chance(50)
+        {
+            recorded = Some((Some(Choice::nth(favourite)), Repair::Nearest));
+        }
         let how = match &recorded {
-            Some((choice @ Some(Choice::Pick { value: Some(_), .. }), _)) if same_pick => {
+            Some((choice @ Some(Choice::Pick { value: Some(_), .. }), _)) if pooled.is_some() => {
                 How::Again { choices: choice.as_slice(), repair: Repair::Reject }
             }
             Some((choice, repair)) => How::Again { choices: choice.as_slice(), repair: *repair },

@@ -17,11 +17,11 @@ pub(crate) enum Skip {
 
 impl Skip {
     /// For a source whose every step must be played.
-    pub fn forbid(self, step: usize, whose: &str) -> Result<(), String> {
+    pub fn forbid(self, step: &str) -> Result<(), String> {
         match self {
             Self::Dropped => Ok(()),
             Self::Unavailable => Err(format!(
-                "step {step} {whose} cannot be taken: its rule's `when` is false there, or an \
+                "{step} cannot be taken: its rule's `when` is false there, or an \
                  argument is not to be had"
             )),
         }

@@ -111,7 +111,7 @@ impl Source for Written {
     }
 
     fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
-        how.forbid(self.next, &self.whose)
+        how.forbid(&format!("step {} {}", self.next, self.whose))
     }
 
     /// A written sequence has no record of `run.draw`, so it gets the simplest values.

@@ -4,6 +4,7 @@
 //! and spends the system's steps on it only if it is valid, smaller and not known to pass.
 
 mod alphabet;
+mod blind;
 mod draws;
 mod edits;
 mod explore;

@@ -1,9 +1,9 @@
 //! The order of the passes.
 
-use super::{Gate, draws, explore, merge, rewrite, steps, values};
+use super::{Gate, blind, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 18] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 20] = [
     explore::sooner,
     merge::sums,
     merge::differences,
@@ -22,6 +22,8 @@ const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 18] = [
     draws::with_a_step,
     draws::by_place,
     draws::with_a_count,
+    blind::other_ending,
+    blind::one_for_two,
 ];
 
 /// Cheap passes repeat until they stall, and a costly one runs only then. Values come last, since

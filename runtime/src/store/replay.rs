@@ -107,7 +107,7 @@ impl Source for SavedRun {
     }
 
     fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
-        how.forbid(self.next, &format!("({})", self.fixture.steps[self.next - 1].event))
+        how.forbid(&format!("step {} ({})", self.next, self.fixture.steps[self.next - 1].event))
     }
 
     fn recorded(&self, nth: usize) -> Option<(Option<Choice>, Repair)> {

@@ -26,8 +26,8 @@ pub trait Imported: Chart {
     }
 
     /// The event that moves the clock, if the chart has any delay.
-    fn advance(_by: Duration) -> Option<Self::Event> {
-        None
+    fn advance(by: Duration) -> Option<Self::Event> {
+        Self::lapse(by)
     }
 
     /// The name that an event has in the JSON.
@@ -170,7 +170,7 @@ fn find_event(table: &Table, name: &str) -> Result<usize, UnknownName> {
     })
 }
 
-fn find_state(table: &Table, path: &str) -> Result<usize, UnknownName> {
+pub(crate) fn find_state(table: &Table, path: &str) -> Result<usize, UnknownName> {
     let mut ids = import(table).ids.iter().filter(|(state, _)| *state != 0);
     let by_id = ids.find(|(_, id)| path.strip_prefix('#') == Some(id)).map(|(state, _)| *state);
     let paths = || (1..table.states.len()).map(|state| table.path(state));
@@ -178,7 +178,7 @@ fn find_state(table: &Table, path: &str) -> Result<usize, UnknownName> {
         .ok_or_else(|| UnknownName::new(table, "state", path, &paths().collect::<Vec<_>>()))
 }
 
-fn find_guard(table: &Table, name: &str) -> Result<(), UnknownName> {
+pub(crate) fn find_guard(table: &Table, name: &str) -> Result<(), UnknownName> {
     let guards = import(table).guards;
     match guards.contains(&name) {
         true => Ok(()),

@@ -9,3 +9,6 @@ mod stubs;
 pub use export::export;
 pub use imported::{Imported, UnknownName};
 pub use stubs::StubGuards;
+
+#[cfg(feature = "testing")]
+pub(crate) use imported::{find_guard, find_state};

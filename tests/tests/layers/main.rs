@@ -2,6 +2,8 @@
 
 mod pools;
 mod rules;
+mod scenarios;
+mod scripts;
 mod shared_rules;
 
 use chartcheck::prelude::*;

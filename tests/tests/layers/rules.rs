@@ -281,6 +281,62 @@ chartcheck::model_test! {
     }
 }
 
+chartcheck::model_test! {
+    #[options(runs = 3)]
+    fn one_in_twenty {
+        let mut turn = 0;
+
+        rule usual(nth: u8 in 0..19) when nth == turn { turn += 1; }
+        rule last when turn == 19 { turn = 0; }
+    }
+
+    #[options(expect_failure = "after 60 steps")]
+    fn long_way {
+        let mut level = 0;
+
+        rule climb { level += 1; }
+
+        never "the top": level == 60;
+    }
+
+    #[options(expect_failure = "respond \"drained\"")]
+    fn slow_drain {
+        let mut queued = 0;
+
+        rule push when queued < 2 { queued += 1; }
+        rule pop when queued > 0 { queued -= 1; }
+
+        respond "drained" within 1: queued == 2 => queued == 0;
+    }
+
+    #[options(expect_failure = "after 2 steps")]
+    fn two_ways_to_look {
+        let (mut armed, mut stairs) = (false, 0);
+
+        rule arm { armed = true; }
+        #[weight(20)]
+        rule climb when armed { stairs += 1; }
+        #[weight(0.01)]
+        rule leap when armed { stairs += 3; }
+
+        always "low": stairs < 3;
+    }
+}
+
+#[test]
+fn no_run_is_lost_when_few_steps_can_be_taken() {
+    let report = campaign(1).steps(30).runs(1).check(one_in_twenty_body).unwrap();
+    assert_eq!(report.steps(), 30);
+}
+
+#[test]
+fn shrinking_tries_rules_that_the_run_did_not_have() {
+    use TwoWaysToLookRulesEvent::{Arm, Climb, Leap};
+    let (start, events) = (TwoWaysToLookRules::new(), [Arm, Climb, Climb, Climb]);
+    let failure = campaign(0).shrink(start, events, two_ways_to_look_body).unwrap_err();
+    assert_eq!(failure.events(), [Arm, Leap]);
+}
+
 #[test]
 fn mistakes_in_a_block_are_compile_errors_that_name_the_remedy() {
     let cases = [

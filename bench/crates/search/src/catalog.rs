@@ -10,6 +10,8 @@ pub enum Set {
     Zoo,
     /// The four that were written apart from it.
     Unseen,
+    /// The three of the first six that have no states, which are also written as rules.
+    Rules,
 }
 
 impl Set {
@@ -24,6 +26,7 @@ impl Set {
                 System::of::<zoo::checkout::Checkout>(),
                 System::of::<zoo::player::Player>(),
             ],
+            Self::Rules => Self::Zoo.systems().into_iter().take(3).collect(),
             Self::Unseen => vec![
                 System::of::<unseen::notes::Notes>(),
                 System::of::<unseen::files::Files>(),

@@ -17,7 +17,8 @@ usage: bench/run search [OPTIONS]
 Counts the system steps that each tool takes to find and to shrink each planted bug. Means are
 geometric, and a miss counts as 200,000 steps. Figures about shrinking cover the bugs found.
 
-  --set zoo|unseen  the group of systems (default: zoo)
+  --set NAME        the group of systems: zoo (the default), unseen, or rules, which sets
+                    chartcheck-rules against hegel-tuned on three systems of the zoo
   --system NAME     one system of that group
   --only TOOL,..    of chartcheck, chartcheck-random, psm-tuned, psm-plain and hegel-tuned
                     (default: all but chartcheck-random; hegel-tuned runs on the zoo only)
@@ -49,7 +50,8 @@ impl Options {
                     options.set = parser.value()?.parse_with(|name| match name {
                         "zoo" => Ok(Set::Zoo),
                         "unseen" => Ok(Set::Unseen),
-                        _ => Err("expected zoo or unseen"),
+                        "rules" => Ok(Set::Rules),
+                        _ => Err("expected zoo, unseen or rules"),
                     })?;
                 }
                 Arg::Long(name) => options.selection.parse(&String::from(name), &mut parser)?,
@@ -60,6 +62,9 @@ impl Options {
     }
 
     fn tools(&self) -> Result<Vec<Tool>> {
+        if self.set == Set::Rules {
+            return self.selection.tools(&[Tool::ChartcheckRules, Tool::HegelTuned], Tool::name);
+        }
         let mut tools = vec![Tool::Chartcheck, Tool::PsmTuned, Tool::PsmPlain];
         tools.extend((self.set == Set::Zoo).then_some(Tool::HegelTuned));
         tools.extend(self.selection.only.is_some().then_some(Tool::ChartcheckRandom));
@@ -91,7 +96,7 @@ fn score(workers: &Workers, tool: Tool, systems: &[System], options: &Options) -
         for Trial { seed, shrunk, .. } in &trials {
             let Some(shrunk) = shrunk else { continue };
             let place = format!("{}, {}, seed {seed}", tool.name(), bug.name);
-            if !shrunk.fails && matches!(tool, Tool::Chartcheck | Tool::ChartcheckRandom) {
+            if !shrunk.fails && tool.worker() == Tool::Chartcheck.worker() {
                 return Err(format!("{place}: a false failure: {}", shrunk.ops.join(", ")).into());
             } else if !shrunk.fails {
                 println!("{place}: the reported sequence passes, so it is not at the minimum");
@@ -113,19 +118,31 @@ fn run() -> Result<()> {
     let workers = Workers::build(&tools, options.profile)?;
 
     let mut summary = Table::new(["tool"].into_iter().chain(Score::KEYS));
-    let mut product = None;
+    let (mut product, mut hegel) = (None, None);
     for tool in tools {
         let figures = score(&workers, tool, &systems, &options)?.figures();
         summary.row([tool.name().to_owned()].into_iter().chain(figures.map(number)));
-        if tool == Tool::Chartcheck {
-            product = Some(figures);
+        match tool {
+            Tool::Chartcheck | Tool::ChartcheckRules => product = Some(figures),
+            Tool::HegelTuned => hegel = Some(figures),
+            _ => {}
         }
     }
     println!("{summary}");
 
-    let prefix = if options.set == Set::Unseen { "unseen_" } else { "" };
+    let prefix = match options.set {
+        Set::Zoo => "",
+        Set::Unseen => "unseen_",
+        Set::Rules => "rules_",
+    };
     for (key, value) in Score::KEYS.into_iter().zip(product.into_iter().flatten()) {
         figure(&format!("{prefix}{key}"), value);
+    }
+    if let (Set::Rules, Some([find, .., shrink, _]), Some([their_find, .., their_shrink, _])) =
+        (options.set, product, hegel)
+    {
+        figure("rules_find_x", their_find / find);
+        figure("rules_shrink_x", their_shrink / shrink);
     }
     Ok(())
 }

@@ -9,6 +9,8 @@ pub enum Tool {
     Chartcheck,
     /// chartcheck with its unguided random search.
     ChartcheckRandom,
+    /// chartcheck with rules and no chart.
+    ChartcheckRules,
     /// proptest-state-machine with weights, and with time aimed at the next timer.
     PsmTuned,
     /// proptest-state-machine with equal weights.
@@ -27,6 +29,7 @@ impl Tool {
         match self {
             Self::Chartcheck => "chartcheck",
             Self::ChartcheckRandom => "chartcheck-random",
+            Self::ChartcheckRules => "chartcheck-rules",
             Self::PsmTuned => "psm-tuned",
             Self::PsmPlain => "psm-plain",
             Self::HegelTuned => "hegel-tuned",
@@ -38,7 +41,7 @@ impl Tool {
     /// The package whose binary runs this tool's jobs.
     pub fn worker(self) -> &'static str {
         match self {
-            Self::Chartcheck | Self::ChartcheckRandom => "zoo-charts",
+            Self::Chartcheck | Self::ChartcheckRandom | Self::ChartcheckRules => "zoo-charts",
             Self::PsmTuned | Self::PsmPlain | Self::Bare => "zoo-peers",
             Self::HegelTuned | Self::HegelOneRule => "zoo-hegel",
         }

@@ -1,6 +1,7 @@
 //! The worker for chartcheck.
 
 mod charts;
+mod rules;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -8,7 +9,7 @@ mod tests;
 use chartcheck::Search;
 use chartcheck::prelude::*;
 use trial::{Probe, Tool, dispatch};
-use zoo::meter;
+use zoo::{Workload, meter};
 use zoo::unseen::{files::Files, journal::Journal, notes::Notes, wizard::Wizard};
 use zoo::{
     checkout::Checkout, connection::Connection, kv::Kv, lru::Lru, player::Player, ring::Ring,
@@ -33,20 +34,25 @@ fn campaign<C: Chart>() -> Campaign<C> {
 }
 
 fn run<W: Charted>() {
-    let result = campaign::<W::Chart>().check(|run| {
+    let body = |run: &mut Run<W::Chart>| {
         let mut probe = Probe::<W>::start();
         while let Some(event) = run.next() {
             probe.check(&W::op(event), |actual| W::agrees(run, actual));
         }
-    });
-    if let Err(failure) = result {
+    };
+    check::<W, _>(body, W::op);
+}
+
+fn check<W: Workload, C: Chart>(body: impl FnMut(&mut Run<C>), op: fn(C::Event) -> W::Op) {
+    if let Err(failure) = campaign().check(body) {
         assert!(meter::search().is_some(), "the campaign failed, but no step did:\n{failure}");
-        trial::shrunk::<W>(&Vec::from_iter(failure.events().iter().cloned().map(W::op)));
+        trial::shrunk::<W>(&Vec::from_iter(failure.events().iter().cloned().map(op)));
     }
 }
 
 fn main() {
     trial::serve(|| match trial::job().system.as_str() {
+        _ if trial::job().tool == Tool::ChartcheckRules => rules::run(),
         "table" => table::run(),
         _ => dispatch!(
             run,

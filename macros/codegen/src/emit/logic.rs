@@ -94,7 +94,11 @@ impl Emitter<'_> {
             .iter()
             .filter(|def| def.origin == Origin::Clock)
             .map(|_| quote!(#event::Advance(by) => by,));
+        let lapse = advance.clone().next().map(|_| {
+            quote!(fn lapse(by: __cc::Duration) -> __cc::Option<#event> { __cc::Some(#event::Advance(by)) })
+        });
         let methods = [
+            lapse,
             dispatch(
                 quote!(fn elapsed(event: &#event) -> __cc::Duration),
                 quote!(*event),

@@ -261,7 +261,7 @@ impl Rule {
                 Origin::System(code) => {
                     let generator = generator(code);
                     draws.extend(quote! {
-                        let #mutable #name #ty = match __cc::rules::argument(#run, #generator) {
+                        let #mutable #name #ty = match __cc::rules::draw(#run, #generator) {
                             __cc::Some(it) => it,
                             __cc::None => break '__rule,
                         };

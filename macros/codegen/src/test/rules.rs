@@ -61,8 +61,12 @@ pub(super) fn expand(mut test: Test, krate: &TokenStream, errors: &mut Errors) -
     quote!(#cfg #krate::__testing! { #output } #test)
 }
 
+fn is_invariant(line: &Cursor) -> bool {
+    ["always", "never", "compare"].iter().any(|word| line.sees(word))
+}
+
 fn invariant(attributes: &[Attribute], line: Cursor) -> Parsed<Invariant> {
-    if line.sees("on") || line.sees("in") {
+    if ["on", "in", "reachable"].iter().any(|word| line.sees(word)) {
         return error(
             line.span(),
             "this line needs a chart; write `fn name for Chart`, or a `rule`",
@@ -70,7 +74,7 @@ fn invariant(attributes: &[Attribute], line: Cursor) -> Parsed<Invariant> {
     }
     let mut one_in = None;
     for Attribute { name, arguments, .. } in attributes.iter().filter(|a| a.name != "doc") {
-        if name != "sampled" || !["always", "never", "compare"].iter().any(|word| line.sees(word)) {
+        if name != "sampled" || !is_invariant(&line) {
             let remedy = "a rule takes `#[weight(..)]`, and `always`, `never` and `compare` take `#[sampled]`";
             return error(name.span(), format!("`#[{name}]` has no meaning here; {remedy}"));
         }
@@ -149,10 +153,10 @@ impl<'a> Rules<'a> {
     }
 
     /// `preamble` opens each check.
-    fn checks(&self, preamble: TokenStream, errors: &mut Errors) -> Checks {
+    fn checks(&self, lines: &[&Invariant], preamble: TokenStream, errors: &mut Errors) -> Checks {
         let (chart, mut checks) = (&self.chart, Checks::default());
         let chart = quote!(#chart);
-        for Invariant { line, one_in } in &self.invariants {
+        for Invariant { line, one_in } in lines {
             let mut block = Block::new(self.krate, &chart, self.home, errors);
             block.preamble = preamble.clone();
             block.read_line(line.clone());
@@ -167,8 +171,11 @@ impl<'a> Rules<'a> {
 
     fn body(&self, test: &Test, errors: &mut Errors) -> Group {
         let (Self { krate, event, setup, .. }, run) = (self, &test.run);
-        let Checks { each_step, sampled, finally } =
-            self.checks(quote!(__cc::oracle::checking(#run, __cc::Some(ORACLE));), errors);
+        let Checks { each_step, sampled, finally } = self.checks(
+            &Vec::from_iter(&self.invariants),
+            quote!(__cc::oracle::checking(#run, __cc::Some(ORACLE));),
+            errors,
+        );
         let (one_in, sampled): (Vec<_>, Vec<_>) = sampled.into_iter().unzip();
         let arms: Vec<_> = self.rules.iter().map(|rule| rule.arm(event, run)).collect();
         let ok = (!test.output.is_empty()).then(|| quote!(::core::result::Result::Ok(())));
@@ -216,7 +223,11 @@ impl<'a> Rules<'a> {
             #visibility fn #shared(__lend: &mut dyn ::core::ops::FnMut(#krate::__private::rules::Shared<'_, #chart>))
         };
         let needs_run = |code: &TokenStream| mentions(code, &["run".into()]);
-        let mut lines = self.invariants.iter().map(|it| it.line.clone().until(&[]));
+        // The rest need a sequence of steps, and are left to the sequential test.
+        let kept =
+            self.invariants.iter().filter(|it| is_invariant(&it.line) || it.line.sees("finally"));
+        let kept: Vec<_> = kept.collect();
+        let mut lines = kept.iter().map(|it| it.line.clone().until(&[]));
         let obstacle = if test.asyncness.is_some() || !test.output.is_empty() {
             Some((option, "a concurrent block is not `async` and returns nothing".to_owned()))
         } else if needs_run(setup) || lines.any(|line| needs_run(&line)) {
@@ -232,7 +243,7 @@ impl<'a> Rules<'a> {
             errors.add(span, message);
             return quote!(#signature {});
         }
-        let Checks { each_step, sampled, finally } = self.checks(TokenStream::new(), errors);
+        let Checks { each_step, sampled, finally } = self.checks(&kept, TokenStream::new(), errors);
         let sampled = sampled.into_iter().map(|(_, check)| check);
         let reply = format_ident!("{chart}Reply");
         let arms: Vec<_> = self.rules.iter().map(|rule| rule.shared_arm(event, &reply)).collect();

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use crate::chart::{Chart, Import, Origin, Shape};
+use crate::chart::{Chart, Import, Shape};
 
 /// The runtime's `Import`.
 pub(crate) fn table(import: &Import) -> TokenStream {
@@ -41,10 +41,6 @@ pub(crate) fn imported_impl(chart: &Chart) -> Option<TokenStream> {
         });
     let recorded = chart.effects.items.iter().filter(|effect| effect.ident == "Action");
     let recorded = recorded.map(|_| quote!(#effect::Action(name) => __cc::Some(name),));
-    let clock = chart.events.items.iter().find(|event| event.origin == Origin::Clock);
-    let advance = clock.map(|_| {
-        quote!(fn advance(by: __cc::Duration) -> __cc::Option<#event> { __cc::Some(#event::Advance(by)) })
-    });
     let stubs = import.set_guard.map(|_| {
         quote! {
             fn stubs(ctx: &Self::Context) -> __cc::Option<&#krate::xstate::StubGuards> { __cc::Some(&ctx.guards) }
@@ -61,7 +57,6 @@ pub(crate) fn imported_impl(chart: &Chart) -> Option<TokenStream> {
             impl #krate::xstate::Imported for #name {
                 fn plain_event(signal: usize) -> __cc::Option<#event> { match signal { #(#plain)* _ => __cc::None } }
                 fn stub_action(effect: &Self::Effect) -> __cc::Option<&'static str> { match *effect { #(#recorded)* _ => __cc::None } }
-                #advance
                 #stubs
             }
         };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Plan;
 use super::plan::leaves;
 use crate::generate::{Choice, How, Kit, Model, Move, Repair};
-use crate::run::{Progress, Source};
+use crate::run::{Progress, Skip, Source};
 
 pub(crate) struct Walk {
     plan: Rc<Plan>,
@@ -37,6 +37,10 @@ impl Source for Walk {
         let choices = &self.plan.paths[self.path].inputs;
         kit.begin(How::Again { choices, repair: Repair::Nearest })
             .map_err(|why| format!("the chart cannot start: {why}"))
+    }
+
+    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+        how.forbid(&format!("a step of path {}", self.title()))
     }
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {

@@ -10,3 +10,6 @@ pub use restore::restore;
 pub use serde::de::VariantAccess;
 pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use snapshot::save;
+
+#[cfg(feature = "testing")]
+pub(crate) use snapshot::outline;

@@ -17,7 +17,7 @@ pub(super) const FORMAT: u32 = 1;
 /// version is refused for that reason, and not for the shape of its context.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Snapshot<Head, Context> {
+pub(crate) struct Snapshot<Head, Context> {
     pub chart: Head,
     /// The paths of the active states that have no children.
     pub states: Vec<String>,
@@ -36,7 +36,7 @@ pub(super) struct Snapshot<Head, Context> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Header {
+pub(crate) struct Header {
     pub format: u32,
     pub id: String,
     pub version: Option<String>,
@@ -44,7 +44,7 @@ pub(super) struct Header {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SavedTimer {
+pub(crate) struct SavedTimer {
     /// `None` for a delayed raise, which no state owns.
     pub state: Option<String>,
     pub name: String,
@@ -55,7 +55,7 @@ pub(super) struct SavedTimer {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SavedService {
+pub(crate) struct SavedService {
     pub starts: usize,
     /// Those of the last 64 starts that have had no outcome, counting from 0.
     pub unanswered: Vec<usize>,
@@ -83,9 +83,14 @@ pub fn save<C: Chart<Context: Serialize>, S: Serializer>(
     model: &C,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
+    outline(model, model.context()).serialize(serializer)
+}
+
+/// A model's snapshot, with something else in the place of its context.
+pub(crate) fn outline<C: Chart, T>(model: &C, context: T) -> Snapshot<Header, T> {
     let (table, view) = (C::TABLE, model.machine().view());
     let version = table.version.map(String::from);
-    let snapshot = Snapshot {
+    Snapshot {
         chart: Header { format: FORMAT, id: table.id.into(), version },
         states: view.scope().leaves(table).map(|state| table.path(state)).collect(),
         failed: view.core.failed,
@@ -94,9 +99,8 @@ pub fn save<C: Chart<Context: Serialize>, S: Serializer>(
         now: Time(view.core.now),
         timers: timers(table, view),
         services: services(table, view),
-        context: model.context(),
-    };
-    snapshot.serialize(serializer)
+        context,
+    }
 }
 
 fn history(table: &'static Table, view: View<'_>) -> BTreeMap<String, Vec<String>> {

@@ -12,7 +12,7 @@ const LATEST: u128 = 1 << 120;
 /// Nanoseconds.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(super) struct Time(pub u128);
+pub(crate) struct Time(pub u128);
 
 impl From<Time> for String {
     fn from(Time(nanos): Time) -> Self {
