@@ -36,7 +36,7 @@ pub(crate) trait Source {
 
     /// Hears that the body has handed its last move back, and how many in a row that makes. An error
     /// means that the run cannot be played as asked.
-    fn skipped(&mut self, _how: Skip, _in_a_row: usize) -> Result<(), String> {
+    fn skipped(&mut self, _kit: &mut Kit, _how: Skip, _in_a_row: usize) -> Result<(), String> {
         Ok(())
     }
 

@@ -54,7 +54,7 @@ impl Play {
             if skipped.in_a_row < MOST_IN_A_ROW { self.allowance.saturating_add(1) } else { 0 };
         self.last = None;
         self.marks.clear();
-        let allowed = self.source.borrow_mut().skipped(how, self.skipped.in_a_row);
+        let allowed = self.source.borrow_mut().skipped(&mut self.kit, how, self.skipped.in_a_row);
         self.beat(Beat::Skip(how));
         allowed.unwrap_or_else(|why| Fault::misuse(why).raise());
     }

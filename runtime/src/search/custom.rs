@@ -110,7 +110,7 @@ impl Source for Written {
         admit(kit, run.model, event, self.next, &self.whose).map(Some)
     }
 
-    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+    fn skipped(&mut self, _: &mut Kit, how: Skip, _: usize) -> Result<(), String> {
         how.forbid(&format!("step {} {}", self.next, self.whose))
     }
 

@@ -306,19 +306,19 @@ impl Source for Searcher {
         Ok(sent)
     }
 
-    fn skipped(&mut self, how: Skip, in_a_row: usize) -> Result<(), String> {
+    fn skipped(&mut self, kit: &mut Kit, how: Skip, in_a_row: usize) -> Result<(), String> {
         self.idle = 0;
         match how {
             Skip::Dropped => self.length += 1,
             Skip::Unavailable => self.walker.rewind(self.walker.past.len().saturating_sub(1)),
         }
         if in_a_row >= SKIPS {
-            self.walker.drop_style();
+            self.walker.drop_style(kit);
             self.plan.clear();
             self.stroll = 1;
         }
         match &mut self.opening {
-            Opening::Prefix(written) => written.skipped(how, in_a_row),
+            Opening::Prefix(written) => written.skipped(kit, how, in_a_row),
             _ => Ok(()),
         }
     }

@@ -160,9 +160,9 @@ impl Walker {
     }
 
     /// Leaves only the weights to decide.
-    pub fn drop_style(&mut self) {
+    pub fn drop_style(&mut self, kit: &mut Kit) {
         self.offers.iter_mut().for_each(|offer| offer.odds = 1.0);
-        (self.laps, self.lapping) = (Laps::default(), 0);
+        (self.laps, self.lapping, self.echoing, kit.palette.percent) = (Laps::default(), 0, 0, 0);
     }
 
     /// `None` if there is nothing to send.

@@ -106,7 +106,7 @@ impl Source for SavedRun {
         Ok(Some(sent))
     }
 
-    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+    fn skipped(&mut self, _: &mut Kit, how: Skip, _: usize) -> Result<(), String> {
         how.forbid(&format!("step {} ({})", self.next, self.fixture.steps[self.next - 1].event))
     }
 

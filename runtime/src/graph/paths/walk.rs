@@ -39,7 +39,7 @@ impl Source for Walk {
             .map_err(|why| format!("the chart cannot start: {why}"))
     }
 
-    fn skipped(&mut self, how: Skip, _: usize) -> Result<(), String> {
+    fn skipped(&mut self, _: &mut Kit, how: Skip, _: usize) -> Result<(), String> {
         how.forbid(&format!("a step of path {}", self.title()))
     }
 
