@@ -2,7 +2,7 @@ chartcheck::model_test! {
     fn twice {
         let mut count = 0;
 
-        rule add { count += 1; }
+        rule add { count += 1; assert!(count > 0); }
         rule add { count += 2; }
         rule leave { return; }
         rule untyped(n in 0..3) {}

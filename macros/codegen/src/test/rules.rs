@@ -44,6 +44,9 @@ struct Rules<'a> {
 /// `test` has the block as its body, and no type yet.
 pub(super) fn expand(mut test: Test, krate: &TokenStream, errors: &mut Errors) -> TokenStream {
     let block = Rules::read(&test, krate, errors);
+    if block.rules.is_empty() {
+        return TokenStream::new();
+    }
     // Their mistakes are reported when the test is expanded.
     let settings = super::options::parse(test.options.clone(), &mut Errors::default());
     let concurrent = settings.iter().find(|it| it.name == "concurrent").map(|it| it.name.span());
