@@ -175,8 +175,11 @@ impl Conductor<'_> {
         (record.runs, record.steps) = (report.runs(), report.steps());
         record.labels = report.labels().clone();
         record.properties.clone_from(&report.statistics().properties);
-        record.demands =
-            ledger.demands().map(|(text, unmet)| Demand { text, met: unmet.is_none() }).collect();
+        let demands = ledger.demands().map(|(text, unmet)| {
+            let quota = ledger.labels.standings(ledger.runs).find(|(quota, _)| *quota == text);
+            Demand { text, met: unmet.is_none(), standing: quota.map(|(_, standing)| standing) }
+        });
+        record.demands = demands.collect();
         if self.options.suite.replays() {
             // A suite keeps coverage, and not whatever met a `sometimes`.
             record.demands.retain(|demand| demand.met);

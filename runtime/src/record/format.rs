@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RecordedFailure;
 use crate::coverage::{Coverage, Gate, Hits, Outline};
-use crate::temporal::PropertyStats;
+use crate::temporal::{PropertyStats, Standing};
 
 const FORMAT: u64 = 1;
 
@@ -80,26 +80,38 @@ pub struct Budget {
 }
 
 /// Something that at least one run of a campaign must do, such as a `sometimes`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Demand {
     /// As it was written, and where.
     pub text: String,
     /// Whether a run did it.
     pub met: bool,
+    /// For the requirement of a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) standing: Option<Standing>,
 }
 
 impl Demand {
-    /// Each demand of these records once, met if any of them met it.
+    /// Each demand of these records once, met if any of them met it. A label's requirement is judged on
+    /// the runs of them all.
     pub fn merged<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Self> {
         let mut merged: Vec<Self> = Vec::new();
         for demand in records.into_iter().flat_map(|record| &record.demands) {
             match merged.iter_mut().find(|known| known.text == demand.text) {
-                Some(known) => known.met |= demand.met,
+                Some(known) => known.add(demand),
                 None => merged.push(demand.clone()),
             }
         }
         merged
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.met |= other.met;
+        if let (Some(standing), Some(more)) = (&mut self.standing, &other.standing) {
+            standing.add(more);
+            self.met = standing.shortfall().is_none();
+        }
     }
 }
 

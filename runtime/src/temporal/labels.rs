@@ -2,15 +2,46 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Demand, LabelStats};
 
 /// The least that a label must reach.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Quota {
     /// Of the runs.
     Share(f64),
     /// Over all steps of all runs.
     Count(u64),
+}
+
+/// How far a label has come towards its quota. Those of several shards add up.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    quota: Quota,
+    count: u64,
+    runs: u64,
+    all_runs: u64,
+}
+
+impl Standing {
+    pub fn add(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.runs = self.runs.saturating_add(other.runs);
+        self.all_runs = self.all_runs.saturating_add(other.all_runs);
+    }
+
+    /// What was reached, if it is too little.
+    pub fn shortfall(&self) -> Option<String> {
+        let (count, share) = (self.count, self.runs as f64 / self.all_runs.max(1) as f64);
+        match self.quota {
+            Quota::Share(least) => {
+                (share < least).then(|| format!(": it was in {:.1}%", 100.0 * share))
+            }
+            Quota::Count(least) => (count < least).then(|| format!(": it was given {count}")),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,20 +75,21 @@ impl Labels {
         self.uses.keys().map(|name| self.stats(name, runs)).collect()
     }
 
-    /// The quotas, after this many runs.
-    pub fn demands(&self, runs: u64) -> impl Iterator<Item = Demand> {
-        self.quotas.iter().map(move |(name, quota)| {
-            let LabelStats { count, share, .. } = self.stats(name, runs);
-            match *quota {
-                Quota::Share(least) => (
-                    format!("label {name:?} in {:.1}% of the runs", 100.0 * least),
-                    (share < least).then(|| format!(": it was in {:.1}%", 100.0 * share)),
-                ),
-                Quota::Count(least) => (
-                    format!("label {name:?} {least} times"),
-                    (count < least).then(|| format!(": it was given {count}")),
-                ),
-            }
+    /// Each quota in words, and how it stands after this many runs.
+    pub fn standings(&self, all_runs: u64) -> impl Iterator<Item = (String, Standing)> {
+        self.quotas.iter().map(move |&(ref name, quota)| {
+            let LabelStats { count, runs, .. } = self.stats(name, all_runs);
+            let text = match quota {
+                Quota::Share(least) => {
+                    format!("label {name:?} in {:.1}% of the runs", 100.0 * least)
+                }
+                Quota::Count(least) => format!("label {name:?} {least} times"),
+            };
+            (text, Standing { quota, count, runs, all_runs })
         })
+    }
+
+    pub fn demands(&self, runs: u64) -> impl Iterator<Item = Demand> {
+        self.standings(runs).map(|(text, standing)| (text, standing.shortfall()))
     }
 }

@@ -12,7 +12,7 @@ pub use monitor::{Bounded, PropertyKind, Within};
 pub use statistics::{LabelStats, PropertyStats, Statistics};
 
 pub(crate) use book::{Book, Instant};
-pub(crate) use labels::{Labels, Quota};
+pub(crate) use labels::{Labels, Quota, Standing};
 pub(crate) use monitor::{Breach, Gap, Monitor, Rule};
 
 /// Something that a whole campaign must meet, and what to add to that text if it has not.

@@ -68,3 +68,22 @@ fn what_no_shard_met_fails_the_last_and_is_not_judged_before() {
 fn a_shard_outside_its_range_is_refused() {
     assert_says(&quiet::<Lift>().shard(0, 2).check(agree).unwrap_err(), &["from 1 to"]);
 }
+
+#[test]
+fn a_labels_requirement_is_judged_on_the_runs_of_all_shards() {
+    let both = |name: &str, campaign: Campaign<Lift>, labelled: [bool; 2]| {
+        let shard = |number: u32| {
+            campaign.clone().name(name).runs(10).shard(number, 2).check(|run| {
+                run.classify("seen", labelled[number as usize - 1]);
+                agree(run);
+            })
+        };
+        shard(1).and_then(|_| shard(2))
+    };
+    both("sum", quiet().require_count("seen", 20), [true; 2]).unwrap();
+    both("half", quiet().require_share("seen", 0.5), [true, false]).unwrap();
+    let short = both("short", quiet().require_count("seen", 21), [true; 2]);
+    assert_says(&short.unwrap_err(), &["never met: label \"seen\" 21 times"]);
+    let diluted = both("diluted", quiet().require_share("seen", 0.6), [true, false]);
+    assert_says(&diluted.unwrap_err(), &["never met: label \"seen\" in 60.0%"]);
+}
