@@ -51,6 +51,12 @@ chartcheck::model_test! {
         alwys "shut": true;
     }
 
+    fn taken_names for Door {
+        on Set { level: run } => drop(run),
+        on ctx @ Open => drop(ctx),
+        on _ => (),
+    }
+
     fn no_chart { }
 }
 

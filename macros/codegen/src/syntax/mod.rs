@@ -9,7 +9,7 @@ mod transition;
 
 pub(crate) use data::event;
 pub(crate) use lines::{root_keywords, root_line};
-pub(crate) use transition::{alternatives, path};
+pub(crate) use transition::{alternatives, path, spare};
 
 use proc_macro2::{Delimiter, TokenStream};
 

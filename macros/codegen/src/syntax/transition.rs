@@ -8,7 +8,7 @@ use super::lines::{KEYWORDS, Parser};
 use crate::chart::{Alternative, Delay, Path, Segment, Targets, Timer, Transition, Trigger};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error};
-use crate::tokens::{duration, stream, text, unwrapped};
+use crate::tokens::{duration, is_word, open, starts_with, stream, text, unwrapped};
 
 const AFTER_TRIGGER: [&str; 5] = ["if", "->", "=>", "do", ";"];
 
@@ -34,8 +34,22 @@ pub(super) fn targets(cursor: &mut Cursor) -> Parsed<Vec<Path>> {
     Ok(paths)
 }
 
+/// Refuses a pattern that binds `name`, which the code beside it has for something else.
+pub(crate) fn spare(name: &str, pattern: TokenStream) -> Parsed<()> {
+    let tokens = open(pattern);
+    (0..tokens.len()).try_for_each(|at| match &tokens[at] {
+        TokenTree::Group(group) => spare(name, group.stream()),
+        word if is_word(word, name) && !starts_with(&tokens[at + 1..], ":") => error(
+            word.span(),
+            format!("`{name}` is taken here; bind another name, as in `{{ {name}: other }}`"),
+        ),
+        _ => Ok(()),
+    })
+}
+
 /// The alternatives of a pattern over events, or `None` if one of them is `_`.
 pub(crate) fn alternatives(pattern: TokenStream) -> Parsed<Option<Vec<Alternative>>> {
+    spare("ctx", pattern.clone())?;
     let mut cursor = Cursor::new(stream(&unwrapped(pattern)));
     let (mut alternatives, mut any) = (Vec::new(), false);
     cursor.eat("|");

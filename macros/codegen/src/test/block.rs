@@ -11,7 +11,7 @@ use crate::chart::{Path, Temporal};
 use crate::cursor::Cursor;
 use crate::emit::{allow_reshaping, bound, condition, pattern};
 use crate::errors::{Errors, Parsed, error, nearest, unknown};
-use crate::syntax::{alternatives, path, property};
+use crate::syntax::{alternatives, path, property, spare};
 use crate::tokens::{is_group, is_word, line, position, rewrite, shown_at, starts_with, text};
 
 const KEYWORDS: [&str; 12] = [
@@ -394,8 +394,9 @@ impl<'a> Block<'a> {
 
     /// `on PATTERN [if GUARD] => CALL`
     fn arm(&mut self, line: &mut Cursor, keyword: &Ident) -> Parsed<()> {
-        let alternatives =
-            alternatives(line.some_until("an event", &["if", "=>", "->", "do", ","])?)?;
+        let written = line.some_until("an event", &["if", "=>", "->", "do", ","])?;
+        spare("run", written.clone())?;
+        let alternatives = alternatives(written)?;
         let guard = line.eat("if").then(|| line.some_until("a guard", &["=>"])).transpose()?;
         line.expect("=>")?;
         let call = line.whole::<syn::Expr>("what to do to the system", &[",", ";"])?;
