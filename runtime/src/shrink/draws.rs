@@ -1,11 +1,8 @@
 //! Passes for steps that draw many values, as they do for the scheduler.
 
 use super::Gate;
-use super::values::{Slot, changed, moved, position, slots};
+use super::values::{Slot, changed, slots};
 use crate::generate::{Choice, Repair};
-
-/// The most draws, and the most steps, for which each draw is tried with each step.
-const FEW: usize = 8;
 
 /// Takes out a step together with one draw of a later step, which may be there only because of it.
 pub(super) fn with_a_step(gate: &mut Gate<'_, '_>) -> bool {
@@ -72,24 +69,4 @@ pub(super) fn past_the_end(gate: &mut Gate<'_, '_>) -> bool {
         candidate.extra_mut(len - 1).drawn.extend_from_slice(&last.drawn[skipped..]);
         gate.try_script(&candidate, Repair::Reject)
     })
-}
-
-/// Takes out a step and lowers a draw by one, since the draw may count what such steps make.
-pub(super) fn with_a_count(gate: &mut Gate<'_, '_>) -> bool {
-    let drawn = slots(gate).into_iter().filter(|(slot, _)| matches!(slot, Slot::Drawn { .. }));
-    let drawn: Vec<_> = drawn.map(|(slot, _)| slot).collect();
-    drawn.len().max(gate.len()) <= FEW
-        && drawn.iter().any(|&slot| {
-            let Some(choice) = slot.get(&gate.best) else { return false };
-            let Some((value, origin)) = position(choice).filter(|(at, origin)| at != origin) else {
-                return false;
-            };
-            let lower = moved(choice, value + origin.cmp(&value) as i128);
-            let lowered = changed(&gate.best, &[slot], |_| Some(lower.clone()));
-            gate.free().filter(|&gone| Some(gone) != slot.turn()).any(|gone| {
-                let mut candidate = lowered.clone();
-                candidate.turns.remove(gone);
-                gate.try_script(&candidate, Repair::Reject)
-            })
-        })
 }

@@ -3,7 +3,7 @@
 use super::{Gate, blind, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 20] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 19] = [
     explore::sooner,
     merge::sums,
     merge::differences,
@@ -21,7 +21,6 @@ const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 20] = [
     draws::left_behind,
     draws::with_a_step,
     draws::by_place,
-    draws::with_a_count,
     blind::other_ending,
     blind::one_for_two,
 ];
