@@ -25,7 +25,7 @@ fails_saying() {
 
 cargo test --test link carries_every_word
 fails_saying 'disagree after 3 steps' \
-    cargo fuzz run --sanitizer none link -- -seed=1 -max_total_time=120 -print_final_stats=1
+    cargo fuzz run --sanitizer none link -- -seed=1 -runs=5000000 -print_final_stats=1
 grep -A 14 -F 'disagree after' log
 grep -F 'stat::' log
 fails_saying 'disagree after 3 steps (a saved failure)' cargo test --test link carries_every_word

@@ -159,11 +159,12 @@ impl<C: Chart> Campaign<C> {
         let mut runner = Runner::new(kit, &mut body);
         let longest = steering.steps.unwrap_or(LONGEST_RUN);
         let source = Decoder::new(Inputs::One(input.to_vec()), longest, steering.refusals);
-        let played = runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
+        // The fuzzer would take the counting of the chart's coverage for new behaviour.
+        let played = runner.run(Rc::new(RefCell::new(source)), u64::MAX, false);
 
         runner.kit().swap_generators(&mut memory.generators);
         memory.inputs += 1;
-        memory.has_checked |= runner.books().1.checked > 0;
+        memory.has_checked |= played.script.turns.len() > usize::from(!played.finished);
         let barren = !memory.has_checked && memory.inputs >= BARREN_INPUTS;
         MEMORIES.with_borrow_mut(|all| all.insert(TypeId::of::<C>(), memory));
         match played.fault {

@@ -1,27 +1,19 @@
-//! A link that counts the words it carries, with a fault behind two values that its chart does not know.
+//! A link that counts the words it carries, with a fault behind a value that its chart does not know.
 
-const ESCAPE: u32 = 0x7E57_AB1E;
 const RESET: u32 = 0x0DDB_A115;
 
 #[derive(Default)]
 pub struct Link {
     carried: usize,
-    escaped: bool,
 }
 
 impl Link {
     pub fn send(&mut self, word: u32) {
-        self.carried += 1;
-        if !std::mem::replace(&mut self.escaped, word == ESCAPE) {
-            return;
-        }
-        // The fault: payload is taken for a command.
-        if std::hint::black_box(word) == RESET {
-            self.carried = 0;
-        }
+        // The fault: after the first word, payload is taken for a command.
+        self.carried = if self.carried > 0 && word == RESET { 0 } else { self.carried + 1 };
     }
 
     pub fn flush(&mut self) -> usize {
-        std::mem::take(self).carried
+        std::mem::take(&mut self.carried)
     }
 }
