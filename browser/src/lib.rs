@@ -28,7 +28,8 @@ pub use routes::{Request, Response};
 pub use setup::Setup;
 pub use site::Site;
 
-/// Its snippet needs Chromium, so it runs only with `--include-ignored`.
+/// Its snippet needs Chromium, so it runs only with `--include-ignored`. A merged doctest that is ignored
+/// passes without running, so it is a `standalone_crate`.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/browser.md")]
 mod manual {}
