@@ -18,7 +18,7 @@ const COUNTER: &str = r#"<button onclick="console.log('<b>', ++textContent); fet
 fn a_failure_keeps_a_picture_of_each_step_its_log_and_its_fixture() {
     let (site, folder) = (serve(COUNTER), TempDir::new().unwrap());
     let campaign = Campaign::<Plain>::new().seed(1).save_failures(false).records_dir(folder.path());
-    let failure = campaign.check_async(async |run| {
+    let failure = campaign.step_budget(20).check_async(async |run| {
         let page = local().open(run, &site.url("/")).await;
         while run.next().is_some() {
             page.click("button").await;
