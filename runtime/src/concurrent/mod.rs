@@ -29,6 +29,9 @@ use crate::run::Lane;
 /// The most orders of a run's branches. The model is taken through every one.
 const MOST_ORDERS: u128 = 50_000;
 
+/// Events, and the lane of each.
+type ByHand = (Rc<[Value]>, Rc<[Lane]>);
+
 /// The options of a concurrent test.
 #[derive(Clone)]
 pub(crate) struct Shape {
@@ -36,7 +39,7 @@ pub(crate) struct Shape {
     pub branch_steps: usize,
     pub attempts: u64,
     pub retries: u64,
-    pub by_hand: Option<(Rc<[Value]>, Rc<[Lane]>)>,
+    pub by_hand: Option<ByHand>,
 }
 
 impl Default for Shape {

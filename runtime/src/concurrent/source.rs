@@ -15,6 +15,8 @@ const LONGEST_AFTER: usize = 3;
 /// How many events are offered a place before it is left empty.
 const OFFERS: usize = 8;
 
+type LanedMove = (Lane, Move);
+
 pub(crate) struct Brancher {
     /// Made when there is a kit, unless the test has a source of its own.
     search: Option<Rc<RefCell<dyn Source>>>,
@@ -27,7 +29,7 @@ pub(crate) struct Brancher {
     /// The lane of the current step.
     lane: Lane,
     /// The model after the prefix, and the steps since.
-    fork: Option<(Box<dyn Model>, Vec<(Lane, Move)>)>,
+    fork: Option<(Box<dyn Model>, Vec<LanedMove>)>,
 }
 
 impl Brancher {
