@@ -140,6 +140,7 @@ impl Conductor<'_> {
             return self.walk(replayed);
         }
         let stop = self.search(replayed)?;
+        self.mend(stop, replayed)?;
         let problem = self.judge(replayed).or_else(|| self.shortfall());
         problem.map_or(Ok(stop), |problem| Err(self.problem(problem)))
     }

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::steering::erase;
 use crate::generate::{Kit, canonical, typed};
 use crate::graph::paths::{PathOptions, Plan, Strategy, Walk};
-use crate::graph::{Exploration, Graph, PathList, Paths};
+use crate::graph::{Graph, PathList, Paths};
 use crate::machine::Chart;
 use crate::report::Stop;
 use crate::search::LONGEST_RUN;
@@ -196,14 +196,5 @@ impl<C: Chart> Campaign<C> {
         let mut kit = Kit::new(Self::TABLES, options.overrides.clone(), options.start.clone(), 0);
         let plan = options.plan(&mut kit)?;
         Ok((kit, plan))
-    }
-}
-
-impl<C: Chart> Campaign<C> {
-    /// Marks as unreachable, in the coverage, what an exhaustive check has shown to be. Gates then
-    /// leave it out. A check that was incomplete, or began at a given model, shows nothing.
-    pub fn explored(self, exploration: &Exploration<C>) -> Self {
-        let unreachable = exploration.unreachable.clone().filter(|_| exploration.whole);
-        self.with(|options| options.unreachable = unreachable)
     }
 }

@@ -169,7 +169,7 @@ impl Conductor<'_> {
             steps: limits.steps,
             milliseconds: limits.time.map(|time| time.as_millis() as u64),
         };
-        record.stop = report.stop().to_string();
+        record.stop = [&[report.stop().to_string()], report.notes()].concat().join("; ");
         record.searched =
             !matches!(report.stop(), Stop::Replayed | Stop::Failed | Stop::ExpectedFailure);
         (record.runs, record.steps) = (report.runs(), report.steps());

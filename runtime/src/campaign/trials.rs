@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use libtest_mimic::Trial;
 
 use super::Campaign;
+use super::conduct::Job;
 use crate::graph::paths::{Plan, Strategy};
 use crate::machine::Chart;
 use crate::run::Run;
@@ -32,12 +33,13 @@ fn plan<C: Chart>(name: &Arc<str>, campaign: &Campaign<C>) -> Result<Rc<Plan>, S
 /// what any of them has saved. If there can be no paths, there is one test, which fails and says why.
 ///
 /// Pass them to [`libtest_mimic::run`] in a test target that has `harness = false`.
+#[track_caller]
 pub fn trials<C: Chart>(
     name: &str,
     campaign: fn() -> Campaign<C>,
     body: fn(&mut Run<C>),
 ) -> Vec<Trial> {
-    let name: Arc<str> = name.into();
+    let (name, file): (Arc<str>, _) = (name.into(), std::panic::Location::caller().file());
     let paths = match plan(&name, &campaign()) {
         Ok(plan) => plan,
         Err(why) => return vec![Trial::test(&*name, move || Err(why.into()))],
@@ -57,7 +59,10 @@ pub fn trials<C: Chart>(
             } else {
                 campaign = campaign.saved(Saved::Only);
             }
-            campaign.check(body)?;
+            Campaign::run_with(campaign.options, file, Job::Search, &mut |run| {
+                body(run);
+                Ok(())
+            })?;
             Ok(())
         })
     };

@@ -9,7 +9,7 @@ pub(crate) mod paths;
 mod structure;
 mod timing;
 
-pub use explore::{Counterexample, Exploration, Explorer, Fairness, Verdict};
+pub use explore::{Counterexample, Exact, Explorable, Exploration, Explorer, Fairness, Verdict};
 pub use paths::{Edge, Graph, Path, PathList, Paths};
 pub use structure::{Arrow, arrows, structural_walks};
 

@@ -137,7 +137,7 @@ impl Report {
         &self.statistics
     }
 
-    /// Each limit that may have left something out of a path test.
+    /// Each limit that may have left something out of a path test, and whether paths followed a search.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use chartcheck::graph::{Exploration, Fairness, Verdict};
 use chartcheck::prelude::*;
+use chartcheck::record::Record;
 
 use crate::{assert_says, drain, quick};
 
@@ -258,4 +259,90 @@ fn overlapping_timers_and_bounds_in_time_need_a_tick() {
     ticking().check().assert_holds();
     assert_says(ticking().start_from(Lease::new(7)).check(), "did not hold within 5s");
     assert!(events(&Explorer::<Overlap>::new().check()).contains(&OverlapEvent::Poke));
+}
+
+#[test]
+fn a_proof_leaves_a_record_of_what_is_unreachable() {
+    let Some(folder) =
+        std::env::var_os("CHARTCHECK_RECORDS").filter(|_| std::env::var_os("IN_CHILD").is_some())
+    else {
+        let folder = tempfile::tempdir().unwrap();
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        child
+            .arg("a_proof_leaves_a_record")
+            .env("IN_CHILD", "1")
+            .env("CHARTCHECK_RECORDS", folder.path());
+        let output = child.output().unwrap();
+        return assert_says(String::from_utf8_lossy(&output.stdout), "1 passed");
+    };
+    Explorer::<Dead>::new().check().record().assert_holds();
+    Campaign::<Dead>::new().name("system").runs(1).check(drain).unwrap();
+    let read = |file: std::io::Result<std::fs::DirEntry>| {
+        Record::parse(&std::fs::read_to_string(file.unwrap().path()).unwrap()).unwrap()
+    };
+    let records: Vec<_> = std::fs::read_dir(folder).unwrap().map(read).collect();
+    assert!(records.iter().all(|record| record.coverage().transitions().ratio() < 1.0));
+    assert_eq!(records[0].coverage_with(&records[1..]).transitions().ratio(), 1.0);
+}
+
+statechart! {
+    Timeless {
+        events { Spin }
+        on Spin;
+        eventually "never so" within 5s: false;
+    }
+}
+
+#[test]
+fn a_bound_in_time_proves_nothing_without_a_clock() {
+    let found = Explorer::<Timeless>::new().check();
+    assert_eq!(found.verdict(), Verdict::Incomplete);
+    assert_says(found, "the chart has no clock");
+}
+
+// Every kind of step that is remembered: with and without actions, guards that read the context or the
+// states, and several transitions for one event. The wiring decides which are taken.
+statechart! {
+    Wired {
+        context { wiring: u64 in pick([0]), level: u8 }
+        events { Poke(usize in 0..3), All, Back }
+        parallel Board {
+            state Cell[j in 0..3] {
+                state Low {
+                    on Poke(i) if i == j && wire(ctx, j) => High;
+                    on Poke(i) if wire(ctx, 3 + i) => Mid;
+                    on All if wire(ctx, 6) && is!(Cell[(j + 1) % 3].Mid) => High;
+                }
+                state Mid {
+                    exit { if j == 0 { ctx.level = (ctx.level + 1) % 4; } }
+                    on Poke(i) if i == j => Low;
+                    on Back if wire(ctx, 7 + j) => High;
+                }
+                state High {
+                    state Early { on All if wire(ctx, 10 + j) => Late; }
+                    state Late { entry { ctx.level ^= j as u8; } }
+                    on Poke(i) if i == j && wire(ctx, 13) => Mid do { ctx.level /= 2; }
+                }
+                on Back if wire(ctx, 14) => Low;
+            }
+        }
+    }
+}
+
+fn wire(ctx: &WiredContext, nth: usize) -> bool {
+    ctx.wiring >> (4 * nth + usize::from(ctx.level)) & 1 == 1
+}
+
+#[test]
+fn remembered_steps_are_those_of_the_model_however_it_is_wired() {
+    use WiredEvent::{All, Back, Poke};
+    let mut states = 0;
+    for seed in 1..=30_u64 {
+        let start = Wired::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let proof = Explorer::new().start_from(start.clone()).allow_deadlock(true).check();
+        let expected = brute_force(start, &[Poke(0), Poke(1), Poke(2), All, Back]);
+        assert_eq!((proof.states(), proof.steps()), expected, "seed {seed}");
+        states += expected.0;
+    }
+    assert!(states > 3_000, "{states}");
 }

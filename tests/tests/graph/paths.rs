@@ -263,3 +263,67 @@ fn a_tour_can_check_what_must_be_refused() {
     let failure = paths::<Door>(Paths::Transitions).each_refusal(true).check(lax).unwrap_err();
     assert_eq!(failure.events(), [DoorEvent::Lock, DoorEvent::Open]);
 }
+
+statechart! {
+    Vault {
+        context { dialled: usize, tries: u32 }
+        events { Dial(u8 in 0..10), Pull }
+        state Shut {
+            on Dial(digit) do {
+                let right = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7].get(ctx.dialled) == Some(&digit);
+                ctx.dialled = if right { ctx.dialled + 1 } else { 0 };
+            }
+            on Pull if ctx.dialled == 14 => Open;
+        }
+        state Open { on Pull do { ctx.tries += 1; } }
+        sometimes "pulled and pulled": ctx.tries == 3;
+    }
+}
+
+#[test]
+fn a_default_campaign_plans_routes_to_what_its_search_left_unmet() {
+    let gated = |seed| {
+        let campaign = Campaign::<Vault>::new().seed(seed).steps(20).save_failures(false);
+        campaign.coverage(|gate| gate.transitions(1.0).guards(1.0))
+    };
+    assert_says(gated(0).runs(1_000).check(drain).unwrap_err(), "never met");
+    for seed in 0..3 {
+        gated(seed).check(drain).unwrap();
+    }
+    let failure = gated(0).check(|run| {
+        while run.next().is_some() {
+            assert!(!run.model().is(VaultState::Open));
+        }
+    });
+    assert_eq!(failure.unwrap_err().events().len(), 15);
+}
+
+#[test]
+fn shards_split_the_paths_between_them() {
+    let play = |campaign: Campaign<Door>| {
+        let mut runs = Vec::new();
+        campaign
+            .check(|run| {
+                runs.push(format!("{:?}", std::iter::from_fn(|| run.next()).collect::<Vec<_>>()))
+            })
+            .unwrap();
+        runs
+    };
+    let all = || paths::<Door>(Paths::Simple).keep_prefixes(true);
+    let shards = [1, 2, 3, 4].map(|number| play(all().shard(number, 4)));
+    assert_eq!(shards.each_ref().map(Vec::len), [2, 2, 1, 1]);
+    let (mut shared, mut whole) = (shards.concat(), play(all()));
+    shared.sort();
+    whole.sort();
+    assert_eq!(shared, whole);
+}
+
+statechart! { Stubbed from "tests/xstate/charts/player.json" }
+
+#[test]
+fn a_tour_sets_the_stub_guards_of_an_imported_chart_both_ways() {
+    let report = paths::<Stubbed>(Paths::Transitions).path_effort(5_000).check(drain).unwrap();
+    // Only an outcome that comes after its `invoke` was left could take this one, and those are refused.
+    let missed: Vec<_> = report.coverage().transitions().missed().map(|item| &*item.name).collect();
+    assert_eq!(missed, ["Broken: on xstate.done.actor.Loaded => Off"]);
+}

@@ -255,7 +255,7 @@ impl Emitter<'_> {
 
     /// What the test macros ask of a chart at compile time, since they cannot see its declaration.
     fn for_test_macros(&self, ways: &[Way<'_>]) -> TokenStream {
-        let (name, reply) = (&self.chart.name, &self.reply);
+        let (name, reply, krate) = (&self.chart.name, &self.reply, &self.chart.krate);
         let bounds = ways.iter().flat_map(|way| {
             way.fields.iter().filter(|field| field.generator.is_none() && !is_primitive(field)).map(
                 |field| {
@@ -275,11 +275,16 @@ impl Emitter<'_> {
                 None => quote!(pub fn #variant<R>(self, _: &R) -> __cc::oracle::Unexpected { __cc::oracle::Unexpected }),
             }
         });
+        let exact = self.chart.context.items.iter().map(|field| {
+            let (ty, marker) = (&field.ty, marker(None, field));
+            quote_spanned!(ty.span()=> for<'x> #ty: #krate::graph::Exact<__field::#marker>)
+        });
         // A method for each event, so that rustc names the nearest to one that is misspelt.
         quote_spanned! {shown_at(name.span())=>
             use __cc::probe::NoDatum as _;
 
             impl __cc::Generable for #name where #(#bounds),* {}
+            impl #krate::graph::Explorable for #name where #(#exact),* {}
 
             pub struct __Events;
             impl __Events { #(#replies)* }

@@ -15,7 +15,7 @@ use crate::generate::{Property, canonical, cast, mix_text};
 use crate::machine::{Chart, Storage};
 use crate::report::{Trace, steps_and_cause};
 use crate::run::{Fault, Script, Turn, catch};
-use crate::temporal::PropertyKind;
+use crate::temporal::{PropertyKind, Within};
 
 /// How many contexts are compared to find the field that grew.
 const COMPARED: usize = 200;
@@ -37,7 +37,7 @@ pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> E
 
     let mut gaps = blind_spots::<C>(&seen);
     let mut counterexample = search.finding.take().map(|Finding { state, in_step, fault }| {
-        let way = store.trail(state).into_iter().map(|state| (state, None)).collect();
+        let way = store.lineage.trail(state).into_iter().map(|state| (state, None)).collect();
         retrace(&mut search.expander, &store, (way, None), in_step, *fault)
     });
     // A way out of a cycle may be among what was not generated.
@@ -86,7 +86,14 @@ fn blind_spots<C: Chart>(seen: &Seen) -> Vec<String> {
     let observed = C::TABLE.events.iter().zip(&seen.observed).filter(|(_, handled)| **handled);
     let observed =
         observed.map(|(def, _)| format!("`{}` is `#[observed]`, so it was never sent", def.name));
-    sampled.chain(observed).collect()
+    // Such a bound never passes, and leaves no cycle to be looked for either.
+    let timeless = C::SCHEMA.properties.iter().filter(|property| {
+        C::TABLE.advance.is_none() && matches!(property.within, Some(Within::Time(_)))
+    });
+    let timeless = timeless.map(|property| {
+        format!("{} has a bound in time, and the chart has no clock", property.title())
+    });
+    sampled.chain(observed).chain(timeless).collect()
 }
 
 /// What a complete search shows that no run can meet.
@@ -155,7 +162,7 @@ fn lasso<C: Chart<Context: Eq + Hash>>(
         Some((cycles.find(open.collect())?, property))
     });
     let ((entry, cycle), property) = found.min_by_key(|((entry, _), _)| *entry)?;
-    let mut way: Way = store.trail(entry).into_iter().map(|state| (state, None)).collect();
+    let mut way: Way = store.lineage.trail(entry).into_iter().map(|state| (state, None)).collect();
     let stem = way.len() - 1;
     way.extend(
         cycle.iter().map(|&edge| (store.edges.ends[edge].0, Some(store.edges.ends[edge].1))),

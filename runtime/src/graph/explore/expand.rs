@@ -4,9 +4,10 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use super::Explorer;
-use super::memo::{self, Memo};
+use super::lineage::ROOT;
+use super::memo::{Memos, WORTHWHILE};
 use super::stepper::{Pace, Position, Seen, Stepper};
-use super::store::{NEW, ROOT, Rest, Store, data, halves};
+use super::store::{NEW, Rest, Store, data, halves};
 use crate::generate::{Move, Property};
 use crate::machine::{Chart, Storage};
 use crate::run::{Blame, Fault, catch};
@@ -22,7 +23,7 @@ pub(super) struct Finding {
 pub(super) struct Novel<C: Chart> {
     pub successor: usize,
     pub context: Option<C::Context>,
-    pub rest: Option<Rest<C::Machine>>,
+    pub rest: Option<Box<Rest<C::Machine>>>,
 }
 
 /// The successors of some states.
@@ -51,9 +52,8 @@ pub(super) fn is_endless(property: &Property) -> bool {
 
 pub(super) struct Expander<C: Chart> {
     pub stepper: Stepper<C>,
-    memos: Vec<Memo>,
-    /// The cases that no memo covers.
-    loose: Vec<usize>,
+    memos: Memos<C>,
+    remembers: bool,
     keeps_edges: bool,
     allow_deadlock: bool,
     key: Vec<u64>,
@@ -66,16 +66,11 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
 
     pub fn new(explorer: &Explorer<C>, pace: Pace) -> Self {
         let stepper = Stepper::new(explorer, pace);
-        // Without regions, few states share a context.
-        let slots = if C::TABLE.has_parallel && C::BROODS == 0 && !stepper.stepwise {
-            memo::SLOTS
-        } else {
-            0
-        };
         Self {
+            // Without regions, few states share a context.
+            remembers: C::TABLE.has_parallel && C::BROODS == 0 && !stepper.stepwise,
             stepper,
-            memos: std::iter::repeat_with(Memo::default).take(slots).collect(),
-            loose: (0..C::SCHEMA.cases.len()).filter(|&case| !memo::covers::<C>(case)).collect(),
+            memos: Memos::new(explorer.threads.map_or(1, |(threads, _)| threads)),
             keeps_edges: C::SCHEMA.properties.iter().any(is_endless),
             allow_deadlock: explorer.deadlock,
             key: Vec::new(),
@@ -138,11 +133,12 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         }
         self.at.1 = true;
         let (first, from) = (batch.parents.len(), (&here, state[Self::ACTIVE]));
-        let remembered = self.remembered(store, state, &here, batch)?;
-        let mut idle = 0;
-        for nth in 0..if remembered { self.loose.len() } else { C::SCHEMA.cases.len() } {
+        let (mut idle, mut loops) = (0, 0);
+        let remembered =
+            self.remembers && self.remembered(store, (state, &here), batch, &mut loops)?;
+        for nth in 0..if remembered { self.memos.loose.len() } else { C::SCHEMA.cases.len() } {
             let (case, before) =
-                (if remembered { self.loose[nth] } else { nth }, batch.parents.len());
+                (if remembered { self.memos.loose[nth] } else { nth }, batch.parents.len());
             for sent in self.stepper.moves(&here, case).iter() {
                 self.step(store, from, sent, batch)?;
             }
@@ -150,7 +146,7 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
                 idle = batch.parents.len() - before;
             }
         }
-        let steps = batch.parents.len() - first;
+        let steps = batch.parents.len() - first + loops;
         batch.steps += steps as u64;
         let Stepper { kit, seen, domain, .. } = &mut self.stepper;
         let mut waits = false;
@@ -166,64 +162,33 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         Ok(())
     }
 
-    /// Takes the moves of the state's memo, if it has one.
+    /// Takes the moves of the state's memo, if it has one. Those that change nothing are counted in `loops`.
     #[inline]
     fn remembered(
         &mut self,
         store: &Store<C>,
-        state: &[u64],
-        here: &Position<C>,
+        (state, here): (&[u64], &Position<C>),
         batch: &mut Batch<C>,
+        loops: &mut usize,
     ) -> Result<bool, Box<Fault>> {
-        let (active, data) = (&state[..Self::ACTIVE], state[Self::ACTIVE]);
-        let slot = memo::slot(data);
-        let Some(memo) = self.memos.get_mut(slot) else { return Ok(false) };
-        if memo.visit(data) {
-            memo.fill(&mut self.stepper, here);
-        }
-        if !memo.ready {
+        let (active, data, width) =
+            (&state[..Self::ACTIVE], state[Self::ACTIVE], Store::<C>::WIDTH);
+        let eager =
+            store.len() >= WORTHWHILE * store.contexts.items.len().max(store.rests.items.len());
+        let Some(slot) = self.memos.visit(&mut self.stepper, here, data, eager) else {
             return Ok(false);
-        }
+        };
         let mut next = 0;
-        while let Some(nth) = self.apply_known(slot, next, active, batch) {
+        loop {
+            let unknown = self.memos.apply((slot, next), state, &mut batch.words, loops);
+            batch.parents.resize(batch.words.len() / width, self.at.0);
+            let Some((nth, sent)) = unknown else { return Ok(true) };
             next = nth + 1;
-            let sent = self.memos[slot].moves[nth].clone();
             if self.step(store, (here, data), &sent, batch)? {
-                let after = &batch.words[batch.words.len() - Store::<C>::WIDTH..];
-                if !matches!(halves(after[Self::ACTIVE]), (NEW, _) | (_, NEW)) {
-                    self.memos[slot].learn::<C>(nth, &self.stepper.marks, active, after);
-                }
+                let after = &batch.words[batch.words.len() - width..];
+                self.memos.learn((slot, nth), &self.stepper.marks, active, after);
             }
         }
-        Ok(true)
-    }
-
-    /// Applies a memo's moves from the one numbered `nth`, up to one that needs the model.
-    #[inline]
-    fn apply_known(
-        &self,
-        slot: usize,
-        mut nth: usize,
-        active: &[u64],
-        batch: &mut Batch<C>,
-    ) -> Option<usize> {
-        let memo = &self.memos[slot];
-        let mut rest = &memo.takers[nth * Self::ACTIVE..];
-        while let Some((takers, later)) = rest.split_at_checked(Self::ACTIVE) {
-            let (mut common, mut word) = (0, 0);
-            while word < Self::ACTIVE {
-                common |= takers[word] & active[word];
-                word += 1;
-            }
-            if common != 0 {
-                if !memo.apply::<C>(nth, active, &mut batch.words) {
-                    return Some(nth);
-                }
-                batch.parents.push(self.at.0);
-            }
-            (rest, nth) = (later, nth + 1);
-        }
-        None
     }
 
     /// Whether the model accepted the move.
@@ -275,7 +240,7 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
             batch.novel.push(Novel {
                 successor: batch.parents.len(),
                 context: (context == NEW).then(|| there.live.model.context().clone()),
-                rest: (rest == NEW).then(|| there.rest(&self.key)),
+                rest: (rest == NEW).then(|| Box::new(there.rest(&self.key))),
             });
         }
         batch.words.extend_from_slice(there.live.model.machine().view().active);
@@ -292,8 +257,9 @@ impl<C: Chart<Context: Eq + Hash>> Batch<C> {
             let word = &mut self.words[(successor + 1) * width - 1];
             let known = halves(*word);
             let context = context.map_or(known.0, |context| store.add_context(context));
-            *word = data(context, rest.map_or(known.1, |rest| store.add_rest(rest)));
+            *word = data(context, rest.map_or(known.1, |rest| store.add_rest(*rest)));
         }
+        store.warm(&self.words);
         let mut labels = self.labels.drain(..);
         for (state, &parent) in self.words.chunks_exact(width).zip(&self.parents) {
             let to = store.add(state, parent);
@@ -312,6 +278,7 @@ impl<C: Chart<Context: Eq + Hash>> Batch<C> {
         if !self.labels.is_empty() {
             return;
         }
+        store.warm(&self.words);
         let mut novel = self.novel.iter_mut().peekable();
         for successor in 0..self.parents.len() {
             let words = successor * width..(successor + 1) * width;

@@ -1,175 +1,324 @@
-//! Remembers what each event does to one context, so that most steps need no model.
+//! Remembers what each event does, so that most steps need no model.
 //!
 //! In a chart with regions, many states share a context and differ only in regions that an event does
 //! not touch. Unless its code calls `is!`, a step depends on the active states only through those with
 //! a transition that would take the event, and those that it leaves. So it is taken once, and from then
-//! on applied to the bits.
+//! on applied to the bits. A step that runs no action depends on the context only through its guards,
+//! so it serves every context in which the same guards hold.
 
 use std::hash::Hash;
+use std::marker::PhantomData;
 
 use super::stepper::{Position, Stepper};
-use super::store::Store;
-use crate::generate::{Move, Reads, cast, mix};
+use super::store::{NEW, Pool, Store, data, halves};
+use crate::generate::{Choice, Move, Reads, cast};
 use crate::machine::{Chart, Mark, StateKind, Storage};
 use crate::run::catch;
 
-/// How many contexts are remembered at once.
-pub(super) const SLOTS: usize = 4_096;
-/// A context is not worth remembering until this many states have had it.
-const WORTHWHILE: u32 = 4;
-/// The most steps kept for one move.
+/// How many contexts are remembered at once: by all threads together, and at least by each.
+const SLOTS: [usize; 2] = [8_192, 2_048];
+/// A context is worth remembering once this many states have had it, or have the average context.
+pub(super) const WORTHWHILE: usize = 4;
+/// The most steps in one chain.
 const MOST_STEPS: usize = 8;
 /// A context with more moves than this is not remembered.
 const MOST_MOVES: usize = 1_024;
+/// With more ways than this, everything is forgotten.
+const MOST_WAYS: usize = 1 << 16;
+/// The end of a chain of steps.
+const END: u32 = u32::MAX;
+
+/// Chains of steps. A step is: where the next of its chain begins; the states that it depends on, which
+/// of those were active, and the states that it flips; and the data word that it leads to.
+#[derive(Default)]
+struct Steps(Vec<u64>);
+
+/// A move that some state may take.
+struct Offer {
+    sent: Move,
+    way: u32,
+    /// The chain of its steps that hold only for this context.
+    own: u32,
+}
 
 /// The moves of one context and rest, of the cases that are the same whatever is active.
 #[derive(Default)]
-pub(super) struct Memo {
+struct Memo {
     data: u64,
-    visits: u32,
-    pub ready: bool,
-    pub moves: Vec<Move>,
-    /// For each move: the states that may take it.
-    pub takers: Vec<u64>,
-    /// For each move, step after step: the states that the step depends on, which of those were
-    /// active, the states that it flips, and the data word that it leads to.
-    steps: Vec<Vec<u64>>,
+    visits: usize,
+    offers: Option<Box<[Offer]>>,
+    steps: Steps,
 }
 
-pub(super) fn slot(data: u64) -> usize {
-    mix(data, 0) as usize % SLOTS
-}
-
-/// Whether the moves of a case are the same whatever is active.
-pub(super) fn covers<C: Chart>(case: usize) -> bool {
-    let event = C::SCHEMA.cases[case].event;
-    C::SCHEMA.reading.cases[case] != Reads::States
-        && C::TABLE.advance != Some(event)
-        && !C::TABLE.is_rejection(event)
+pub(super) struct Memos<C> {
+    slots: Vec<Memo>,
+    /// How many slots there may be.
+    room: usize,
+    /// The cases that are remembered, each with the transitions that wait for its event.
+    cases: Vec<(usize, Vec<usize>)>,
+    /// The other cases.
+    pub loose: Vec<usize>,
+    /// A way is a rest, or [`NEW`] if its steps cannot be shared; a case; and the transitions that
+    /// may take a move of that case.
+    ways: Pool<Vec<u32>>,
+    /// By way: the sources of its transitions.
+    takers: Vec<u64>,
+    /// By way: the chain of its steps that hold for any context.
+    chains: Vec<u32>,
+    shared: Steps,
+    chart: PhantomData<C>,
 }
 
 fn set(bits: &mut [u64], bit: usize) {
     bits[bit / 64] |= 1 << (bit % 64);
 }
 
-impl Memo {
-    /// Counts a visit, and returns whether it is time to [`fill`](Self::fill).
+impl Steps {
+    /// The flips and the data word of the step in a chain that fits these active states.
     #[inline]
-    pub fn visit(&mut self, data: u64) -> bool {
-        if self.data != data {
-            *self = Self { data, ..Self::default() };
-        }
-        self.visits = self.visits.saturating_add(1);
-        self.visits == WORTHWHILE
-    }
-
-    /// This runs generators and guards where the chart would not, so a panic in one means nothing.
-    pub fn fill<C: Chart<Context: Eq + Hash>>(
-        &mut self,
-        stepper: &mut Stepper<C>,
-        here: &Position<C>,
-    ) {
-        let (model, sampled) = (&here.live.model, stepper.domain.sampled.len());
-        let drawn = catch(|| {
-            for case in (0..C::SCHEMA.cases.len()).filter(|&case| covers::<C>(case)) {
-                let moves = stepper.domain.moves(&mut stepper.kit, &here.live, case, here.handles);
-                self.moves.extend_from_slice(&moves);
-            }
-        });
-        if drawn.is_err() || self.moves.len() > MOST_MOVES || stepper.domain.sampled.len() > sampled
-        {
-            stepper.kit.interrupted();
-            stepper.domain.sampled.truncate(sampled);
-            self.moves = Vec::new();
-            return;
-        }
-        let mut takers = vec![0; Store::<C>::ACTIVE];
-        self.moves.retain(|sent| {
-            let (event, signal) = (cast(sent.event()), C::SCHEMA.cases[sent.case].event);
-            let may_take = |transition: usize| {
-                let guard =
-                    || C::guard(transition, model.context(), model.machine().scope(), Some(event));
-                !C::TABLE.transitions[transition].conditional
-                    || C::SCHEMA.reading.transitions.contains(&transition)
-                    || !matches!(catch(guard), Ok(None | Some(false)))
-            };
-            takers.fill(0);
-            for (state, def) in C::TABLE.states.iter().enumerate() {
-                let mut handlers =
-                    def.handlers.iter().filter(|on| (on.first..=on.last).contains(&signal));
-                if handlers.any(|on| may_take(on.transition)) {
-                    set(&mut takers, state);
-                }
-            }
-            let taken = takers.iter().any(|&word| word != 0);
-            self.takers.extend(takers.iter().filter(|_| taken));
-            taken
-        });
-        self.steps.resize(self.moves.len(), Vec::new());
-        self.ready = true;
-    }
-
-    /// Appends the state that a move leads to, if its step is known.
-    #[inline]
-    pub fn apply<C: Chart<Context: Eq + Hash>>(
-        &self,
-        nth: usize,
-        active: &[u64],
-        out: &mut Vec<u64>,
-    ) -> bool {
-        let words = Store::<C>::ACTIVE;
-        let mut steps = self.steps[nth].as_slice();
-        while let Some((step, rest)) = steps.split_at_checked(3 * words + 1) {
-            let mut word = 0;
-            while word < words && active[word] & step[word] == step[words + word] {
+    fn find(&self, mut at: u32, active: &[u64]) -> Option<&[u64]> {
+        let words = active.len();
+        while at != END {
+            let (step, mut word) = (&self.0[at as usize..][..3 * words + 2], 0);
+            while word < words && active[word] & step[1 + word] == step[1 + words + word] {
                 word += 1;
             }
             if word == words {
-                (0..words).for_each(|word| out.push(active[word] ^ step[2 * words + word]));
-                out.push(step[3 * words]);
-                return true;
+                return Some(&step[1 + 2 * words..]);
             }
-            steps = rest;
+            at = step[0] as u32;
         }
-        false
+        None
+    }
+
+    fn add(
+        &mut self,
+        chain: &mut u32,
+        depends: &[u64],
+        (active, after, data): (&[u64], &[u64], u64),
+    ) {
+        let next = |&at: &u32| (at != END).then(|| self.0[at as usize] as u32);
+        if std::iter::successors(Some(*chain), next).count() <= MOST_STEPS {
+            let next = std::mem::replace(chain, self.0.len() as u32);
+            self.0.push(next.into());
+            self.0.extend_from_slice(depends);
+            self.0.extend(active.iter().zip(depends).map(|(active, depends)| active & depends));
+            self.0.extend(active.iter().zip(after).map(|(active, after)| active ^ after));
+            self.0.push(data);
+        }
+    }
+}
+
+impl<C: Chart<Context: Eq + Hash>> Memos<C> {
+    const ACTIVE: usize = Store::<C>::ACTIVE;
+
+    pub fn new(threads: usize) -> Self {
+        let is_loose = |&case: &usize| {
+            let event = C::SCHEMA.cases[case].event;
+            C::SCHEMA.reading.cases[case] == Reads::States
+                || C::TABLE.advance == Some(event)
+                || C::TABLE.is_rejection(event)
+        };
+        let waiting = |case: usize| {
+            let handlers = C::TABLE.states.iter().flat_map(|state| state.handlers);
+            let handlers =
+                handlers.filter(|on| (on.first..=on.last).contains(&C::SCHEMA.cases[case].event));
+            (case, handlers.map(|on| on.transition).collect())
+        };
+        let (loose, cases): (Vec<_>, _) = (0..C::SCHEMA.cases.len()).partition(is_loose);
+        Self {
+            slots: Vec::new(),
+            room: (SLOTS[0] / threads).max(SLOTS[1]).next_power_of_two(),
+            cases: cases.into_iter().map(waiting).collect(),
+            loose,
+            ways: Pool::new(),
+            takers: Vec::new(),
+            chains: Vec::new(),
+            shared: Steps::default(),
+            chart: PhantomData,
+        }
+    }
+
+    /// The slot of a position's memo, if it has one. `eager` makes one on the first visit.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        stepper: &mut Stepper<C>,
+        here: &Position<C>,
+        data: u64,
+        eager: bool,
+    ) -> Option<usize> {
+        if self.chains.len() > MOST_WAYS {
+            *self = Self { room: self.room, ..Self::new(1) };
+        }
+        // Contexts are numbered as they are found, so those in use at one time have numbers that are close.
+        let (context, rest) = halves(data);
+        let slot = context.wrapping_add(rest.wrapping_mul(0x9e37_79b9)) as usize & (self.room - 1);
+        if slot >= self.slots.len() {
+            self.slots.resize_with(slot + 1, Memo::default);
+        }
+        let memo = &mut self.slots[slot];
+        if memo.data != data || memo.visits == 0 {
+            *memo =
+                Memo { data, visits: if eager { WORTHWHILE - 1 } else { 0 }, ..Memo::default() };
+        }
+        memo.visits += 1;
+        if memo.visits == WORTHWHILE {
+            self.slots[slot].offers = self.offers(stepper, here, rest);
+        }
+        self.slots[slot].offers.as_ref().map(|_| slot)
+    }
+
+    /// This runs generators and guards where the chart would not, so a panic in one means nothing.
+    fn offers(
+        &mut self,
+        stepper: &mut Stepper<C>,
+        here: &Position<C>,
+        rest: u32,
+    ) -> Option<Box<[Offer]>> {
+        let (Stepper { kit, domain, .. }, model) = (stepper, &here.live.model);
+        let (sampled, mut offers, mut way) = (domain.sampled.len(), Vec::new(), Vec::new());
+        for nth in 0..self.cases.len() {
+            let case = self.cases[nth].0;
+            let moves = catch(|| domain.moves(kit, &here.live, case, here.handles)).ok();
+            let Some(moves) =
+                moves.filter(|_| domain.sampled.len() == sampled && offers.len() <= MOST_MOVES)
+            else {
+                kit.interrupted();
+                domain.sampled.truncate(sampled);
+                return None;
+            };
+            for sent in moves.iter() {
+                way.clear();
+                way.extend([
+                    if Choice::handles_after(&sent.choices, 0) > 0 { NEW } else { rest },
+                    case as u32,
+                ]);
+                let (scope, event) = (model.machine().scope(), Some(cast(sent.event())));
+                each!(transition in self.cases[nth].1.as_slice() => {
+                    let holds = match C::TABLE.transitions[*transition].conditional {
+                        false => Some(true),
+                        true if C::SCHEMA.reading.transitions.contains(transition) => None,
+                        true => catch(|| C::guard(*transition, model.context(), scope, event) == Some(true)).ok(),
+                    };
+                    match holds {
+                        Some(false) => continue,
+                        Some(true) => {}
+                        None => way[0] = NEW,
+                    }
+                    way.push(*transition as u32);
+                });
+                if way.len() > 2 {
+                    offers.push(Offer { sent: sent.clone(), way: self.number(&way), own: END });
+                }
+            }
+        }
+        Some(offers.into())
+    }
+
+    fn number(&mut self, way: &Vec<u32>) -> u32 {
+        let known = self.ways.find(way, |way| way);
+        if known != NEW {
+            return known;
+        }
+        let first = self.takers.len();
+        self.takers.resize(first + Self::ACTIVE, 0);
+        for &transition in &way[2..] {
+            set(&mut self.takers[first..], C::TABLE.transitions[transition as usize].source);
+        }
+        self.chains.push(END);
+        self.ways.add(way.clone(), |way| way).0
+    }
+
+    /// Appends to `out` the states that a memo's moves lead to from `state`, from the move numbered `nth`
+    /// up to one that needs the model, which it returns. A step back to `state` is only counted in `loops`.
+    #[inline]
+    pub fn apply(
+        &self,
+        (slot, mut nth): (usize, usize),
+        state: &[u64],
+        out: &mut Vec<u64>,
+        loops: &mut usize,
+    ) -> Option<(usize, Move)> {
+        let (memo, active, here) = (&self.slots[slot], &state[..Self::ACTIVE], state[Self::ACTIVE]);
+        each!(offer in &memo.offers.as_deref()?[nth..] => {
+            nth += 1;
+            let (takers, mut common, mut word) = (&self.takers[offer.way as usize * Self::ACTIVE..], 0, 0);
+            while word < Self::ACTIVE {
+                common |= takers[word] & active[word];
+                word += 1;
+            }
+            if common == 0 {
+                continue;
+            }
+            let (flips, there) = match self.shared.find(self.chains[offer.way as usize], active) {
+                Some(step) => (step, data(halves(here).0, step[Self::ACTIVE] as u32)),
+                None => match memo.steps.find(offer.own, active) {
+                    Some(step) => (step, step[Self::ACTIVE]),
+                    None => return Some((nth - 1, offer.sent.clone())),
+                },
+            };
+            let flips = &flips[..Self::ACTIVE];
+            if there == here && flips.iter().all(|&flip| flip == 0) {
+                *loops += 1;
+            } else {
+                out.extend(active.iter().zip(flips).map(|(active, flip)| active ^ flip));
+                out.push(there);
+            }
+        });
+        None
     }
 
     /// Keeps a step from the states `active` to the state `after`, unless it may have read others.
-    pub fn learn<C: Chart<Context: Eq + Hash>>(
+    pub fn learn(
         &mut self,
-        nth: usize,
+        (slot, nth): (usize, usize),
         marks: &[Mark],
         active: &[u64],
         after: &[u64],
     ) {
-        let words = Store::<C>::ACTIVE;
-        let reads_others = |mark: &Mark| match *mark {
-            Mark::Took(t) | Mark::Blocked(t) => C::SCHEMA.reading.transitions.contains(&t),
-            Mark::Entered(state) => C::TABLE.states[state].kind == StateKind::Final,
-            Mark::Raised(_) | Mark::Child(..) => true,
-        };
+        let (memo, there) = (&mut self.slots[slot], after[Self::ACTIVE]);
+        let Some(offer) = memo.offers.as_mut().map(|offers| &mut offers[nth]) else { return };
         if C::TABLE.has_eventless
             || C::TABLE.has_deadlines
-            || self.steps[nth].len() >= MOST_STEPS * (3 * words + 1)
-            || marks.iter().any(reads_others)
+            || matches!(halves(there), (NEW, _) | (_, NEW))
         {
             return;
         }
-        let mut depends = self.takers[nth * words..][..words].to_vec();
+        let way = offer.way as usize;
+        let mut depends = self.takers[way * Self::ACTIVE..][..Self::ACTIVE].to_vec();
+        let mut shared = self.ways.items[way][0] != NEW;
         for mark in marks {
             match *mark {
-                Mark::Entered(state) => set(&mut depends, state),
-                Mark::Took(transition) => {
-                    let (from, end) = C::TABLE.transitions[transition].exits;
-                    (from..end).for_each(|state| set(&mut depends, state));
+                Mark::Took(t) | Mark::Blocked(t) if C::SCHEMA.reading.transitions.contains(&t) => {
+                    return;
                 }
-                _ => {}
+                Mark::Raised(_) | Mark::Child(..) => return,
+                Mark::Blocked(_) => {}
+                Mark::Entered(state) => {
+                    let def = &C::TABLE.states[state];
+                    if def.kind == StateKind::Final {
+                        return;
+                    }
+                    shared &= def.entry.is_none() && def.timers.is_empty();
+                    set(&mut depends, state);
+                }
+                Mark::Took(transition) => {
+                    let def = &C::TABLE.transitions[transition];
+                    shared &= def.action.is_none();
+                    for state in def.exits.0..def.exits.1 {
+                        shared &= C::TABLE.states[state].exit.is_none();
+                        set(&mut depends, state);
+                    }
+                }
             }
         }
-        let step = &mut self.steps[nth];
-        step.extend_from_slice(&depends);
-        step.extend((0..words).map(|word| active[word] & depends[word]));
-        step.extend((0..words).map(|word| active[word] ^ after[word]));
-        step.push(after[words]);
+        match shared {
+            true => self.shared.add(&mut self.chains[way], &depends, (active, after, there)),
+            false => {
+                memo.steps.0.reserve_exact(3 * Self::ACTIVE + 2);
+                memo.steps.add(&mut offer.own, &depends, (active, after, there));
+            }
+        }
     }
 }

@@ -7,6 +7,8 @@
 mod conclude;
 mod cycles;
 mod expand;
+mod index;
+mod lineage;
 mod memo;
 mod outcome;
 mod search;
@@ -95,9 +97,9 @@ impl<C: Chart> Explorer<C> {
         Self { start: Some(model), ..self }
     }
 
-    /// Gives up with more than this many states. The default is a million, and the most 4 billion.
+    /// Gives up with more than this many states. The default is a million, and the most 3 billion.
     pub fn max_states(self, states: usize) -> Self {
-        Self { max_states: states.min(4_000_000_000), ..self }
+        Self { max_states: states.min(index::CAPACITY), ..self }
     }
 
     /// Gives up if there are states more than this many steps from the start.
@@ -135,14 +137,11 @@ impl<C: Chart> Explorer<C> {
     pub fn allow_deadlock(self, allow: bool) -> Self {
         Self { deadlock: allow, ..self }
     }
-}
 
-/// States are compared exactly, so each field of the context needs `Eq` and `Hash`.
-impl<C: Chart<Context: Eq + Hash>> Explorer<C> {
     /// Uses this many threads, or with 0 one for each core. The default is the caller's alone.
     pub fn threads(self, threads: usize) -> Self
     where
-        C: Sync,
+        C: Explorable + Sync,
         C::Context: Send + Sync,
     {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -151,7 +150,26 @@ impl<C: Chart<Context: Eq + Hash>> Explorer<C> {
     }
 
     /// Explores the chart. A long search shows its progress if stderr is a terminal.
-    pub fn check(&self) -> Exploration<C> {
+    pub fn check(&self) -> Exploration<C>
+    where
+        C: Explorable,
+    {
         conclude::explore(self)
     }
 }
+
+/// A chart whose context can be compared and hashed. [`statechart!`](crate::statechart) implements it if
+/// each field of the context has `Eq` and `Hash`.
+pub trait Explorable: Chart<Context: Eq + Hash> {}
+
+/// `Field` is a type named after the field, for the message.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "the field `{Field}` cannot be compared exactly",
+    label = "an exhaustive check needs `Eq` and `Hash` for `{Self}`",
+    note = "derive them, or use a type that has them, such as a `BTreeMap` for a `HashMap`"
+)]
+pub trait Exact<Field>: Eq + Hash {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Eq + Hash, Field> Exact<Field> for T {}

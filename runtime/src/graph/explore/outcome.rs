@@ -42,9 +42,9 @@ pub struct Exploration<C: Chart> {
     pub(super) gaps: Vec<String>,
     pub(super) assumptions: Vec<String>,
     /// States, then transitions, if the search was complete.
-    pub(crate) unreachable: Option<(Vec<usize>, Vec<usize>)>,
+    pub(super) unreachable: Option<(Vec<usize>, Vec<usize>)>,
     /// Whether it began at every start of the chart.
-    pub(crate) whole: bool,
+    pub(super) whole: bool,
 }
 
 impl<C: Chart> Exploration<C> {
@@ -111,17 +111,26 @@ impl<C: Chart> Exploration<C> {
     pub fn unreachable_transitions(&self) -> Option<Vec<String>> {
         Some(self.unreachable.as_ref()?.1.iter().map(|&t| C::TABLE.describe(t)).collect())
     }
-}
 
-impl<C: Chart> fmt::Display for Exploration<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The states and the transitions that no run of the chart reaches, from any start.
+    pub(crate) fn ruled_out(&self) -> Option<(Vec<usize>, Vec<usize>)> {
+        self.unreachable.clone().filter(|_| self.whole)
+    }
+
+    pub(crate) fn headline(&self) -> String {
         let Self { states, steps, depth, .. } = self;
         let verdict = match self.verdict() {
             Verdict::Holds => "holds",
             Verdict::Fails => "fails",
             Verdict::Incomplete => "is not proved: the search is incomplete",
         };
-        writeln!(f, "{} {verdict} ({states} states, {steps} steps, depth {depth})", C::TABLE.name)?;
+        format!("{} {verdict} ({states} states, {steps} steps, depth {depth})", C::TABLE.name)
+    }
+}
+
+impl<C: Chart> fmt::Display for Exploration<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
         if let Some(found) = &self.counterexample {
             writeln!(f, "\n{}", found.text)?;
         }

@@ -14,7 +14,7 @@ use super::threads::Worker;
 use crate::machine::Chart;
 
 /// How many successors one thread should list before they are stored: alone, and among others.
-const BATCH: [u64; 2] = [2_048, 32_768];
+const BATCH: [u64; 2] = [2_048, 8_192];
 /// Fewer states than this are not worth another thread.
 const LEAST_SHARE: u32 = 64;
 /// The time between two lines of progress.

@@ -6,16 +6,14 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use foldhash::quality::FixedState;
 
+use super::index::Index;
+use super::lineage::Lineage;
 use crate::generate::mix;
 use crate::machine::Chart;
 use crate::temporal::Monitor;
 
-/// The parent of a start.
-pub(super) const ROOT: u32 = u32::MAX;
 /// Either half of a data word, for a part that has no number yet.
 pub(super) const NEW: u32 = u32::MAX;
 
@@ -39,35 +37,34 @@ pub(super) struct Rest<M> {
 
 /// Values, numbered in the order they were first seen.
 pub(super) struct Pool<T> {
-    table: HashTable<u32>,
+    index: Index,
     pub items: Vec<T>,
 }
 
 impl<T> Pool<T> {
-    fn new() -> Self {
-        Self { table: HashTable::new(), items: Vec::new() }
+    pub fn new() -> Self {
+        Self { index: Index::new(), items: Vec::new() }
     }
 
     /// `key` gives the part of a value that counts.
     pub fn find<K: Eq + Hash + ?Sized>(&self, wanted: &K, key: fn(&T) -> &K) -> u32 {
         let hash = FixedState::default().hash_one(wanted);
-        self.table.find(hash, |&n| key(&self.items[n as usize]) == wanted).copied().unwrap_or(NEW)
+        self.index.find(hash, |n| key(&self.items[n as usize]) == wanted).unwrap_or(NEW)
     }
 
     /// The number of the value, and the bytes that it has added.
-    fn add<K: Eq + Hash + ?Sized>(&mut self, item: T, key: fn(&T) -> &K) -> (u32, usize) {
-        let (items, hash) = (&mut self.items, |item: &T| FixedState::default().hash_one(key(item)));
-        let same = |&n: &u32| key(&items[n as usize]) == key(&item);
-        match self.table.entry(hash(&item), same, |&n| hash(&items[n as usize])) {
-            Entry::Occupied(known) => (*known.get(), 0),
-            Entry::Vacant(slot) => {
-                let (number, mut weight) = (items.len() as u32, Scales(size_of::<T>() + 8));
-                key(&item).hash(&mut weight);
-                slot.insert(number);
-                items.push(item);
-                (number, weight.0)
-            }
+    pub fn add<K: Eq + Hash + ?Sized>(&mut self, item: T, key: fn(&T) -> &K) -> (u32, usize) {
+        let (items, hash_of) =
+            (&mut self.items, |item: &T| FixedState::default().hash_one(key(item)));
+        let hash = hash_of(&item);
+        if let Some(known) = self.index.find(hash, |n| key(&items[n as usize]) == key(&item)) {
+            return (known, 0);
         }
+        let (number, mut weight) = (items.len() as u32, Scales(size_of::<T>() + 8));
+        key(&item).hash(&mut weight);
+        self.index.push(number, hash, |n| hash_of(&items[n as usize]));
+        items.push(item);
+        (number, weight.0)
     }
 }
 
@@ -103,8 +100,8 @@ impl Edges {
 /// States are numbered in the order they were found.
 pub(super) struct Store<C: Chart> {
     words: Vec<u64>,
-    pub parents: Vec<u32>,
-    table: HashTable<u32>,
+    pub lineage: Lineage,
+    index: Index,
     pub contexts: Pool<C::Context>,
     pub rests: Pool<Rest<C::Machine>>,
     /// Only for a chart whose properties need cycles.
@@ -117,7 +114,7 @@ pub(super) struct Store<C: Chart> {
 fn hash(state: &[u64]) -> u64 {
     let mut hash = 0;
     each!(word in state => { hash = mix(hash, *word) });
-    hash
+    mix(hash, 0)
 }
 
 impl<C: Chart<Context: Eq + Hash>> Store<C> {
@@ -128,8 +125,8 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
     pub fn new() -> Self {
         Self {
             words: Vec::new(),
-            parents: Vec::new(),
-            table: HashTable::new(),
+            lineage: Lineage::default(),
+            index: Index::new(),
             contexts: Pool::new(),
             rests: Pool::new(),
             edges: Edges::default(),
@@ -139,12 +136,12 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
     }
 
     pub fn len(&self) -> usize {
-        self.parents.len()
+        self.lineage.len
     }
 
     pub fn bytes(&self) -> usize {
         let edges = self.edges.firsts.len() + self.edges.ends.len();
-        8 * (self.words.len() + edges) + 4 * self.len() + 6 * self.table.capacity() + self.pooled
+        8 * (self.words.len() + edges) + self.len() / 4 + self.index.bytes() + self.pooled
     }
 
     #[inline]
@@ -164,7 +161,16 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<u32> {
         let state = &state[..Self::WIDTH];
-        self.table.find(hash(state), |&known| self.state(known) == state).copied()
+        self.index.find(hash(state), |known| self.state(known) == state)
+    }
+
+    /// Prepares to look for all these states.
+    #[inline]
+    pub fn warm(&self, states: &[u64]) {
+        // While the index fits the cache, there is nothing to gain.
+        if self.index.bytes() > 1 << 18 {
+            self.index.warm(states.chunks_exact(Self::WIDTH).map(hash));
+        }
     }
 
     /// The number of a state, which is added if it is new.
@@ -173,28 +179,11 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
         if let Some(known) = self.find(state) {
             return known;
         }
-        if self.table.len() == self.table.capacity() {
-            self.grow();
-        }
-        let number = self.len() as u32;
-        self.words.extend_from_slice(&state[..Self::WIDTH]);
-        self.parents.push(parent);
-        self.index(number);
+        let (number, state) = (self.len() as u32, &state[..Self::WIDTH]);
+        self.index.push(number, hash(state), |earlier| hash(Self::nth(&self.words, earlier)));
+        self.words.extend_from_slice(state);
+        self.lineage.push(parent);
         number
-    }
-
-    #[inline]
-    fn index(&mut self, state: u32) {
-        let hash = |&state: &u32| hash(Self::nth(&self.words, state));
-        self.table.insert_unique(hash(&state), state, hash);
-    }
-
-    /// Frees the old table first, and reads the states in order, which a rehash would not.
-    #[cold]
-    fn grow(&mut self) {
-        self.table = HashTable::new();
-        self.table = HashTable::with_capacity(2 * self.len().max(32));
-        (0..self.len() as u32).for_each(|state| self.index(state));
     }
 
     pub fn add_context(&mut self, context: C::Context) -> u32 {
@@ -214,15 +203,5 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
         let (label, _) = self.labels.add(took, |took| took);
         self.edges.firsts.resize(from as usize + 1, self.edges.ends.len());
         self.edges.ends.push((to, label));
-    }
-
-    /// The states from a start to this one.
-    pub fn trail(&self, state: u32) -> Vec<u32> {
-        let known = |state: u32| (state != ROOT).then_some(state);
-        let back =
-            std::iter::successors(known(state), |&state| known(self.parents[state as usize]));
-        let mut trail: Vec<_> = back.collect();
-        trail.reverse();
-        trail
     }
 }

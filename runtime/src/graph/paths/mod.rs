@@ -1,5 +1,6 @@
 //! Path tests: [`survey`] the models, choose routes through them, and [`walk`] those.
 
+mod goals;
 mod listing;
 mod plan;
 mod routes;
@@ -57,6 +58,8 @@ pub(crate) struct PathOptions {
     pub samples: Option<usize>,
     pub each_value: bool,
     pub each_refusal: bool,
+    /// Whether a tour also sees each guard fail, and each of the chart's demands and triggers hold.
+    pub each_outcome: bool,
     pub keep_prefixes: bool,
     pub stop: OnModel<bool>,
     pub ending: OnModel<bool>,

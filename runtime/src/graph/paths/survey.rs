@@ -11,8 +11,11 @@ use std::time::Duration;
 
 use super::super::timing::{Epoch, duration, hidden_state};
 use super::super::took;
+use super::goals::{Goal, outcomes};
 use super::{PathOptions, Paths};
-use crate::generate::{Breadth, Choice, Domain, Kit, Model, Move, canonical, mix_text, place};
+use crate::generate::{
+    Breadth, Cause, Choice, Domain, Kit, Model, Move, canonical, mix_text, place,
+};
 use crate::machine::Mark;
 use crate::run::catch;
 
@@ -50,16 +53,6 @@ pub(crate) struct Link {
     pub refused: bool,
     /// What a tour must cover, by number.
     pub goals: Vec<usize>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Goal {
-    Took(usize),
-    /// A transition, the case that took it, and the key of its values if they count.
-    By(usize, usize, u64),
-    Pair(usize, usize),
-    /// A place, and a case that is refused there.
-    Refused(u64, usize),
 }
 
 #[derive(Default)]
@@ -195,6 +188,7 @@ impl Surveyor<'_> {
         self.options.is(Paths::Transitions)
             && !self.options.each_value
             && !self.options.each_refusal
+            && !self.options.each_outcome
             && self.options.ending.is_none()
             && (0..kit.table.transitions.len()).all(|t| self.goals.contains_key(&Goal::Took(t)))
     }
@@ -205,6 +199,7 @@ impl Surveyor<'_> {
         let grew = match sizes.max().filter(|(values, _)| *values > 20) {
             Some((values, name)) => format!("; `{name}` grew most, to {values} values"),
             None if self.epoch == Epoch::Start => "; the chart reads the clock, which grows".into(),
+            None if kit.table.timers.len() > 1 => "; its timers overlap in many ways".into(),
             None => String::new(),
         };
         let (models, notes) = (self.survey.nodes.len() - 1, &mut self.survey.notes);
@@ -239,7 +234,8 @@ impl Surveyor<'_> {
             if catch(|| model.start(&mut marks)).is_err() {
                 return self.panicked(ROOT, Act::Begin(inputs));
             }
-            self.link(ROOT, Act::Begin(inputs), model, (&marks, None));
+            let extra = self.options.each_outcome.then(|| outcomes(kit, &*model, None, &marks));
+            self.link(ROOT, Act::Begin(inputs), model, (&marks, extra.unwrap_or_default()));
         }
     }
 
@@ -269,9 +265,18 @@ impl Surveyor<'_> {
                     marks.clear();
                     *sending = Some(sent.clone());
                     next.send(sent.event(), 0, &mut marks);
+                    let mut extra = Vec::new();
+                    if self.options.each_outcome {
+                        let cause = Cause {
+                            before: &*model,
+                            event: Some(sent.event()),
+                            effects: usize::MAX,
+                        };
+                        extra = outcomes(kit, &*next, Some(cause), &marks);
+                    }
                     *sending = None;
-                    let refusal = (!accepted).then(|| Goal::Refused(place(model.view()), case));
-                    self.link(node, Act::Send(sent.clone()), next, (&marks, refusal));
+                    extra.extend((!accepted).then(|| Goal::Refused(place(model.view()), case)));
+                    self.link(node, Act::Send(sent.clone()), next, (&marks, extra));
                 }
             }
         }
@@ -303,10 +308,10 @@ impl Surveyor<'_> {
         from: usize,
         act: Act,
         model: Box<dyn Model>,
-        (marks, refusal): (&[Mark], Option<Goal>),
+        (marks, extra): (&[Mark], Vec<Goal>),
     ) {
-        let (took, refused) = (took(marks), refusal.is_some());
-        let mut goals: Vec<_> = took.iter().map(|&t| Goal::Took(t)).chain(refusal).collect();
+        let (took, refused) = (took(marks), matches!(extra.last(), Some(Goal::Refused(..))));
+        let mut goals: Vec<_> = took.iter().map(|&t| Goal::Took(t)).chain(extra).collect();
         let choices = match &act {
             Act::Begin(inputs) => inputs,
             Act::Send(sent) => {

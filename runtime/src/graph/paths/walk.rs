@@ -10,11 +10,36 @@ use crate::run::{Progress, Skip, Source};
 pub(crate) struct Walk {
     plan: Rc<Plan>,
     path: usize,
+    /// Whether a run that leaves its path just ends.
+    yields: bool,
 }
 
 impl Walk {
     pub fn new(plan: Rc<Plan>) -> Self {
-        Self { plan, path: 0 }
+        Self { plan, path: 0, yields: false }
+    }
+
+    pub fn yielding(self) -> Self {
+        Self { yields: true, ..self }
+    }
+
+    fn step(&self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
+        let (path, step) = (&self.plan.paths[self.path], run.script.turns.len());
+        let Some(sent) = path.moves.get(step) else { return Ok(None) };
+        let departure =
+            |how| format!("the run left path {} after step {step}: {how}", self.title());
+        if let Some(planned) = path.places.get(step).filter(|_| run.fed) {
+            let actual = leaves(kit, run.model);
+            if actual != *planned {
+                return Err(departure(format!(
+                    "a fed event put the model in {actual}, not in {planned}"
+                )));
+            }
+        }
+        let again = kit.again(run.model, sent, Repair::Reject, true);
+        again
+            .map(Some)
+            .map_err(|why| departure(format!("{} cannot be sent: {why}", kit.case_name(sent.case))))
     }
 
     /// Names the path that was played last.
@@ -44,21 +69,6 @@ impl Source for Walk {
     }
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
-        let (path, step) = (&self.plan.paths[self.path], run.script.turns.len());
-        let Some(sent) = path.moves.get(step) else { return Ok(None) };
-        let departure =
-            |how| format!("the run left path {} after step {step}: {how}", self.title());
-        if let Some(planned) = path.places.get(step).filter(|_| run.fed) {
-            let actual = leaves(kit, run.model);
-            if actual != *planned {
-                return Err(departure(format!(
-                    "a fed event put the model in {actual}, not in {planned}"
-                )));
-            }
-        }
-        let again = kit.again(run.model, sent, Repair::Reject, true);
-        again
-            .map(Some)
-            .map_err(|why| departure(format!("{} cannot be sent: {why}", kit.case_name(sent.case))))
+        self.step(kit, run).or_else(|why| if self.yields { Ok(None) } else { Err(why) })
     }
 }
