@@ -42,7 +42,7 @@ statechart! {
                     state Reach { on Step(i) if i == j && ctx.lit => Grip; }
                     state Grip { on Sync if is!(Arm[(j + 1) % 3].Idle) => Idle; }
                     on Step(i) if i == j => Idle;
-                    on Fail(i) if i == j && j > 0 => Idle do { ctx.faults.insert(j, ctx.lit); }
+                    on Fail(i) if i == j && j != 0 => Idle do { ctx.faults.insert(j, ctx.lit); }
                 }
             }
             state Lamp {
