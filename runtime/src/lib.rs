@@ -41,6 +41,8 @@
 //! | Read the model in a test | [`Run`] |
 //! | Set options, or replay a sequence | [`Campaign`] |
 //! | Play paths through a chart, or check all its states | [`Campaign::paths`], [`graph`] |
+//! | Compare two sequences, or test named rules | [`Run::twins`], [`constraints`] |
+//! | Use a chart in proptest or in a fuzzer | [`Campaign::sequences`], [`Campaign::fuzz`] |
 //! | Read the outcome | [`Report`], [`Coverage`], [`Failure`] |
 //!
 //! A failure is saved under `chartcheck-regressions/`, and replayed first from then on: see [`Saved`].
