@@ -327,3 +327,16 @@ fn a_tour_sets_the_stub_guards_of_an_imported_chart_both_ways() {
     let missed: Vec<_> = report.coverage().transitions().missed().map(|item| &*item.name).collect();
     assert_eq!(missed, ["Broken: on xstate.done.actor.Loaded => Off"]);
 }
+
+#[model_test(paths, coverage(transitions = 1.0))]
+fn bare_paths_are_a_tour(run: &mut Run<Door>) {
+    while run.next().is_some() {
+        assert!(run.accepted());
+    }
+}
+
+#[model_test(given_paths = [[DoorEvent::Lock, DoorEvent::Scrap]])]
+fn the_attribute_takes_given_paths(run: &mut Run<Door>) {
+    drain(run);
+    assert!(run.model().is_done() && run.steps() == 2);
+}
