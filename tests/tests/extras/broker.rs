@@ -150,9 +150,10 @@ fn drain_takes_topics_in_turn_with_what_handlers_publish() {
         let (inner, log) = (broker.clone(), Arc::clone(&log));
         broker.on(topic, move |message| {
             log.lock().unwrap().push(message);
-            Ok(if message == 20 {
-                inner.publish("a", 4)?
-            })
+            if message == 20 {
+                inner.publish("a", 4)?;
+            }
+            Ok(())
         });
     }
     for (topic, message) in [("a", 1), ("a", 2), ("a", 3), ("b", 10), ("b", 20), ("c", 0)] {
