@@ -5,11 +5,8 @@ cargo fmt --check
 cargo test
 
 # A feature that does not hold must fail, with the scenario's steps.
-wrong=$(mktemp -d)
-trap 'rm -r "$wrong"' EXIT
-sed 's/| 29 /| 31 /' features/door.feature >"$wrong/door.feature"
-if cargo test --test gherkin -- --input "$wrong/door.feature" >"$wrong/said" 2>&1; then
+if said=$(cargo test --test gherkin -- --input 'failing/*.feature' 2>&1); then
     echo "a feature that does not hold has passed"
     exit 1
 fi
-grep -q 'Advance(31s) *Ajar → Shut' "$wrong/said" || { cat "$wrong/said"; exit 1; }
+grep -q 'Advance(31s) *Ajar → Shut' <<<"$said" || { echo "$said"; exit 1; }
