@@ -79,7 +79,9 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
     {
         let (shape, file) = (&self.options.shape, caller());
         let branches = if shape.mistake().is_some() { 0 } else { shape.lengths().len() };
-        threads::with_driver(branches, make, apply, |driver| self.concurrently(driver, file))
+        threads::with_driver(branches, &mut threads::patience(), make, apply, |driver| {
+            self.concurrently(driver, file)
+        })
     }
 
     /// As [`check_concurrent`](Self::check_concurrent), with each branch a future on the campaign's

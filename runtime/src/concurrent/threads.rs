@@ -93,7 +93,7 @@ struct Threads<'a, M, A, S, E, R> {
     workers: Vec<Sender<Arc<Heat<S, E, R>>>>,
     outcomes: Receiver<Result<(), Fault>>,
     roll: &'a Roll,
-    patience: Duration,
+    patience: &'a mut Duration,
 }
 
 impl<C, M, A, S> Driver<C> for Threads<'_, M, A, S, C::Event, C::Reply>
@@ -117,7 +117,7 @@ where
                 worker.send(Arc::clone(&heat)).expect("a worker lasts for the campaign");
             }
             if waits {
-                self.patience = self.patience.saturating_sub(self.roll.call(self.patience));
+                *self.patience = self.patience.saturating_sub(self.roll.call(*self.patience));
                 self.roll.called.store(false, SeqCst);
             }
             let own = catch(|| heat.branch(0, apply));
@@ -132,16 +132,21 @@ where
     }
 }
 
+/// How long a new campaign may wait for cores.
+pub(crate) fn patience() -> Duration {
+    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+    if has_cores { PATIENCE } else { Duration::ZERO }
+}
+
 /// Keeps threads for `branches` branches while `campaign` runs.
 pub(crate) fn with_driver<C: Chart<Event: Send, Reply: Send>, S: Send + Sync, T>(
     branches: usize,
+    patience: &mut Duration,
     make: impl FnMut(&C) -> S,
     apply: impl Fn(&S, C::Event) -> C::Reply + Sync,
     campaign: impl FnOnce(&mut dyn Driver<C>) -> T,
 ) -> T {
     let (apply, roll) = (&apply, &Roll::default());
-    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    let patience = if has_cores { PATIENCE } else { Duration::ZERO };
     std::thread::scope(|scope| {
         let (report, outcomes) = channel();
         let workers = (1..branches).map(|branch| {

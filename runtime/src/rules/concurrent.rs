@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
 use crate::campaign::Campaign;
 use crate::concurrent::{Attempt, Driver, Record, explain, threads};
@@ -77,7 +78,12 @@ pub struct Shared<'a, C: Chart> {
 /// Sets a system up, lends it out, and tears it down.
 pub type Stage<C> = fn(&mut dyn FnMut(Shared<'_, C>));
 
-struct Staged<C: Chart>(Stage<C>);
+/// The threads borrow the system, so each attempt has its own.
+struct Staged<C: Chart> {
+    stage: Stage<C>,
+    /// What is left of the campaign's wait for cores.
+    patience: Duration,
+}
 
 impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
     fn controls_order(&self) -> bool {
@@ -85,7 +91,7 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
     }
 
     fn drive(&mut self, start: &C, attempt: &Arc<Attempt<C::Event, C::Reply>>) {
-        self.0(&mut |Shared { apply, check, exclusive }| {
+        (self.stage)(&mut |Shared { apply, check, exclusive }| {
             let gate = RwLock::new(());
             let apply = |(): &(), event| {
                 let alone = exclusive.contains(&C::signal(&event));
@@ -96,7 +102,7 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
             };
             check(Moment::Start);
             let drive = |driver: &mut dyn Driver<C>| driver.drive(start, attempt);
-            threads::with_driver(attempt.branches.len(), |_| (), apply, drive);
+            threads::with_driver(attempt.branches.len(), &mut self.patience, |_| (), apply, drive);
             check(Moment::End);
         });
     }
@@ -117,7 +123,7 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
             if !known.contains_key(&order) {
                 let rest = likeliest.iter().filter(|call| !order.contains(call));
                 let whole: Vec<usize> = order.iter().chain(rest).copied().collect();
-                self.0(&mut |system| {
+                (self.stage)(&mut |system| {
                     for (at, &call) in whole.iter().enumerate() {
                         known.insert(whole[..=at].to_vec(), (system.apply)(calls[call].1.clone()));
                     }
@@ -143,7 +149,10 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Campaign<C> {
     /// As [`check_concurrent`](Self::check_concurrent).
     #[track_caller]
     pub fn check_concurrent_rules(&self, rules: Stage<C>) -> Result<Report, Failure<C>> {
-        self.concurrently(&mut Staged(rules), Location::caller().file())
+        self.concurrently(
+            &mut Staged { stage: rules, patience: threads::patience() },
+            Location::caller().file(),
+        )
     }
 
     #[doc(hidden)]

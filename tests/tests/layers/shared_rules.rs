@@ -12,7 +12,7 @@ fn dawdle() {
 }
 
 chartcheck::model_test! {
-    #[options(seed = 1, step_budget = 300, concurrent(step_budget = 5_000, retries = 20, expect_failure = "not linearizable"))]
+    #[options(seed = 1, step_budget = 300, concurrent(steps = 2, step_budget = 5_000, retries = 20, expect_failure = "not linearizable"))]
     fn lossy {
         let count = AtomicU32::new(0);
 
@@ -40,7 +40,7 @@ chartcheck::model_test! {
     }
 
     /// `pop` would panic if another rule could run between its `when` and its body.
-    #[options(seed = 1, runs = 2, concurrent(runs = 25, attempts = 3))]
+    #[options(seed = 1, runs = 2, concurrent(steps = 2, runs = 25, attempts = 3))]
     fn locked {
         let stack = Mutex::new(Vec::new());
 
@@ -59,7 +59,8 @@ chartcheck::model_test! {
 
 #[test]
 fn a_race_shrinks_to_two_calls_and_a_read() {
-    let failure = campaign(2).retries(20).check_concurrent_rules(lossy_shared).unwrap_err();
+    let failure =
+        campaign(2).steps(2).retries(20).check_concurrent_rules(lossy_shared).unwrap_err();
     let mut calls: Vec<_> = failure.timeline().unwrap().calls.iter().map(|it| &it.event).collect();
     calls.sort();
     assert_eq!(calls, ["add { n: 1 }", "add { n: 1 }", "get"], "{failure}");

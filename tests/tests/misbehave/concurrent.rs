@@ -183,7 +183,9 @@ fn the_prefix_is_called_first_and_a_pass_says_whether_calls_overlapped() {
                 atomic(count, event)
             },
         );
-        assert_says(&report.unwrap(), &["no calls overlapped: 10 runs"]);
+        let report = report.unwrap();
+        assert_eq!(report.labels()["no calls overlapped"], 10);
+        assert_says(&report, &["no calls overlapped"]);
     }
 }
 

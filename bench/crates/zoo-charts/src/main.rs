@@ -9,8 +9,8 @@ mod tests;
 use chartcheck::Search;
 use chartcheck::prelude::*;
 use trial::{Probe, Tool, dispatch};
-use zoo::{Workload, meter};
 use zoo::unseen::{files::Files, journal::Journal, notes::Notes, wizard::Wizard};
+use zoo::{Workload, meter};
 use zoo::{
     checkout::Checkout, connection::Connection, kv::Kv, lru::Lru, player::Player, ring::Ring,
 };
