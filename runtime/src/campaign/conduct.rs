@@ -328,6 +328,8 @@ impl Conductor<'_> {
             (work.checked - replayed.checked, work.accepted - replayed.accepted);
         Some(if checked == 0 && ledger.left_early > 0 {
             "no step was checked. The body must loop on `run.next()`: a step counts once it asks for the next".into()
+        } else if let Some(barren) = kit.barren_strategy() {
+            barren
         } else if checked == 0 && kit.schema.has_rules() {
             "no rule ever ran. Look at each rule's `when`, its `assume!`s, its pools and its generators".into()
         } else if checked == 0 || accepted == 0 && checked >= BARREN_STEPS {

@@ -51,6 +51,9 @@ pub(super) struct Site {
     pub lost: u32,
     /// For how many scripts in a row none could, so that it may not be worth looking hard.
     pub vain: u32,
+    /// For a strategy that reads nothing: whether it has given a value, and why it last gave up.
+    pub fertile: bool,
+    pub gave_up: Option<String>,
 }
 
 pub(crate) struct Kit {

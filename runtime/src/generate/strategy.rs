@@ -7,7 +7,7 @@ use proptest::string::{RegexGeneratorStrategy, string_regex};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::value::same_type;
-use super::{Choice, Datum, Draw, Grown, How, Rejection, Repair, Rng, Value, canonical};
+use super::{Choice, Datum, Draw, Grown, How, Kit, Rejection, Repair, Rng, Value, canonical};
 
 /// The most simplifications made in one go.
 const DEEPEST: usize = 20_000;
@@ -60,6 +60,25 @@ pub(super) fn config() -> Config {
     }
 }
 
+impl Kit {
+    /// Names a strategy that gave up each time, although no model can have been the cause.
+    pub fn barren_strategy(&self) -> Option<String> {
+        let mut fields = self
+            .schema
+            .cases
+            .iter()
+            .flat_map(|case| case.fields.iter().map(move |field| (case, field)));
+        fields.find_map(|(case, field)| {
+            let site = &self.sites[field.site];
+            let (event, field, why) = (case.variant, field.name, site.gave_up.as_ref().filter(|_| !site.fertile)?);
+            Some(format!(
+                "{event} was never sent, because the strategy of `{event}.{field}` gave no value: {why}. \
+                 Loosen its filter, or build the values that it wants"
+            ))
+        })
+    }
+}
+
 impl Draw<'_> {
     pub(super) fn grow(&mut self, strategy: &dyn Grow) -> Option<Value> {
         let site = self.field().filter(|_| self.kept).map(|field| field.site);
@@ -94,12 +113,19 @@ impl Draw<'_> {
                 Some(grown) => self.keep_grown(grown, site),
                 None => self.reject(Rejection::Exhausted),
             },
-            Err(_) => self.empty(),
+            Err(reason) => {
+                site.into_iter()
+                    .for_each(|site| self.kit.sites[site].gave_up = Some(reason.clone()));
+                self.empty()
+            }
         }
     }
 
     fn keep_grown(&mut self, grown: Grown, site: Option<usize>) -> Option<Value> {
         let value = grown.value.clone();
+        if let Some(site) = site {
+            self.kit.sites[site].fertile = true;
+        }
         self.kit.choices.pop();
         self.kit.choices.push(Choice::Grown(Rc::new(Grown { site, ..grown })));
         value

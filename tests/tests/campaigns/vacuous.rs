@@ -45,6 +45,15 @@ fn a_chart_with_no_possible_start() {
 }
 
 #[test]
+fn a_filter_that_passes_nothing_is_named() {
+    statechart! {
+        Picky { events { Idle, Set { n: u8 in (0..9_u8).prop_filter("over nine", |n| *n > 9) } } on _; }
+    }
+    let failure = campaign::<Picky>().runs(2).steps(20).check(idle).unwrap_err();
+    assert_says(&failure, &["`Set.n` gave no value"]);
+}
+
+#[test]
 fn a_body_that_leaves_runs_early_is_told_so() {
     let report = campaign::<Counter>().runs(9).check(|run| _ = (run.next(), run.next())).unwrap();
     assert_says(&report, &["the body left", "early"]);
