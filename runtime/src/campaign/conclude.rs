@@ -153,7 +153,11 @@ impl Conductor<'_> {
             Err(failed) if failed.0.found.is_none() => Err(failed),
             // Unless the text asks for it, a broken chart is not the failure that was expected.
             Err(failed) if expected.is_empty() && failed.0.chart_panicked() => Err(failed),
-            Err(failed) if failed.0.mentions(expected) => Ok(self.report(Stop::ExpectedFailure)),
+            Err(failed) if failed.0.mentions(expected) => {
+                // The harness hides this unless it is given `--nocapture`.
+                eprintln!("as expected, {}", failed.0);
+                Ok(self.report(Stop::ExpectedFailure))
+            }
             Err(failed) => Err(self.problem(format!(
                 "a failure that mentions {expected:?} was expected, not this:\n\n{}",
                 failed.0

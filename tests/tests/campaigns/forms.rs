@@ -80,6 +80,18 @@ fn a_test_that_expects_a_failure_fails_without_one() {
     assert_says(&output.stderr, &["forms::wrongly_expected: a failure was expected"]);
 }
 
+#[model_test(expect_failure)]
+#[ignore = "the next test reads what it prints"]
+fn rightly_expected(run: &mut Run<Counter>) {
+    one_digit(run);
+}
+
+#[test]
+fn an_expected_failure_shows_its_steps() {
+    let output = child::run("forms::rightly_expected", &[]).passed();
+    assert_says(&output.text(), &["as expected, forms::rightly_expected: ", "after 2 steps"]);
+}
+
 chartcheck::model_test! {
     #[options(expect_failure = "on Read => total.min(9), at")]
     fn a_block_compares_replies for Counter {
