@@ -1,6 +1,7 @@
 //! What a user does to a page. Each action waits for its element, and then lets the page settle.
 
 use chromiumoxide::keys::get_key_definition;
+use futures::future::join;
 use serde_json::{Value, json};
 
 use crate::page::Page;
@@ -46,8 +47,10 @@ impl Page {
 
     async fn click_at(&self, task: &Task, point: &Value, times: u8) {
         for clicks in 1..=times {
-            self.mouse(task, point, "mousePressed", clicks).await;
-            self.mouse(task, point, "mouseReleased", clicks).await;
+            // They are sent in order, and the second need not wait for the first's answer.
+            let [press, release] =
+                ["mousePressed", "mouseReleased"].map(|kind| self.mouse(task, point, kind, clicks));
+            join(press, release).await;
         }
         self.settle(task).await;
     }

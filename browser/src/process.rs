@@ -36,10 +36,12 @@ const FLAGS: [&str; 19] = [
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
-    // Those of the last line start renderers or frames that no run uses, and double its cost.
+    // Those of the third line start renderers or frames that no run uses, and double its cost. The last
+    // would make each step wait for a frame.
     "--disable-features=BackForwardCache,Translate,MediaRouter,OptimizationHints,\
      AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,\
-     SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument",
+     SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument,\
+     DeferRendererTasksAfterInput",
     "--password-store=basic",
     "--use-mock-keychain",
 ];
