@@ -90,6 +90,12 @@ impl Parser<'_> {
         if KEYWORDS.contains(&&*word) {
             return self.known_line(cursor, attributes, (&keyword, from), state);
         }
+        if word == "initial" {
+            return error(
+                keyword.span(),
+                "there is no `initial` line; the first state is initial, unless another has `#[initial]`",
+            );
+        }
         // A misspelt keyword is read as what was meant, so that what it declares is not lost.
         let misspelt = error(keyword.span(), unknown("line", &word, KEYWORDS));
         let Some(meant) = nearest(&word, KEYWORDS) else { return misspelt };

@@ -29,9 +29,32 @@ pub(crate) fn path(cursor: &mut Cursor) -> Parsed<Path> {
 pub(super) fn targets(cursor: &mut Cursor) -> Parsed<Vec<Path>> {
     let mut paths = vec![path(cursor)?];
     while cursor.eat(",") {
+        if ends_a_line(cursor) {
+            return error(cursor.last_span(), "expected `;`, found `,`");
+        }
         paths.push(path(cursor)?);
     }
     Ok(paths)
+}
+
+fn ends_a_line(cursor: &Cursor) -> bool {
+    cursor.is_empty() || KEYWORDS.iter().chain(&["#"]).any(|word| cursor.sees(word))
+}
+
+/// Refuses a pattern that runs on into an action, which has lost its `do`.
+fn without_action(pattern: TokenStream) -> Parsed<TokenStream> {
+    for token in open(pattern.clone()) {
+        let TokenTree::Group(block) = token else { continue };
+        let inside = open(block.stream());
+        let is_code = |at| {
+            starts_with(&inside[at..], ";")
+                || is_word(&inside[at], "ctx") && starts_with(&inside[at + 1..], ".")
+        };
+        if block.delimiter() == Delimiter::Brace && (0..inside.len()).any(is_code) {
+            return error(block.span_open(), "expected `do` before this block");
+        }
+    }
+    Ok(pattern)
 }
 
 /// Refuses a pattern that binds `name`, which the code beside it has for something else.
@@ -106,7 +129,7 @@ impl Parser<'_> {
                     },
                 }
             }
-            "on" => alternatives(cursor.some_until("an event", &AFTER_TRIGGER)?)?
+            "on" => alternatives(without_action(cursor.some_until("an event", &AFTER_TRIGGER)?)?)?
                 .map_or(Trigger::AnyEvent, Trigger::Events),
             word => Trigger::Timer(self.timer(
                 cursor.some_until("a time", &AFTER_TRIGGER)?,
@@ -154,7 +177,9 @@ impl Parser<'_> {
         } else if let Some(block) = cursor.group(Delimiter::Brace) {
             self.errors.add(block.span_open(), "expected `do` before this block");
             return Ok(Some(block));
-        } else if cursor.is_empty() || KEYWORDS.iter().chain(&["#"]).any(|word| cursor.sees(word)) {
+        } else if has_target && cursor.sees("if") {
+            return error(cursor.span(), "a guard goes before the target: `if GUARD => TARGET`");
+        } else if ends_a_line(cursor) {
             self.errors.add(cursor.last_span(), "expected `;` after this");
         } else if !cursor.eat(";") {
             let arrow = if has_target { "" } else { "`=> TARGET`, " };
