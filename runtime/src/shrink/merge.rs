@@ -44,6 +44,43 @@ pub(super) fn sums(gate: &mut Gate<'_, '_>) -> bool {
     false
 }
 
+/// A step goes, and its number is shared among others of its kind, since none has room for all of it.
+/// The model must end just as it did.
+pub(super) fn shares(gate: &mut Gate<'_, '_>) -> bool {
+    let survey = gate.survey();
+    let (turns, end) = (&survey.script.turns, survey.summaries[gate.len()].exact);
+    gate.case_counts().into_iter().any(|(case, _)| {
+        let of_case: Vec<_> =
+            (survey.script.fixed..turns.len()).filter(|&at| turns[at].sent.case == case).collect();
+        let [first, _, _, ..] = of_case[..] else { return false };
+        (0..turns[first].sent.choices.len()).any(|nth| {
+            let number = |at: usize| match turns[at].sent.choices.get(nth)? {
+                choice @ &Choice::Int { value, hi, .. } if value > 0 => {
+                    Some((at, choice, value, hi))
+                }
+                _ => None,
+            };
+            let numbers: Vec<_> = of_case.iter().filter_map(|&at| number(at)).collect();
+            let Some(&(gone, _, mut left, _)) = numbers.iter().min_by_key(|number| number.2) else {
+                return false;
+            };
+            let mut candidate = survey.script.clone();
+            for &(turn, choice, value, hi) in numbers.iter().filter(|number| number.0 != gone) {
+                let share = left.min(hi - value);
+                Slot::Field { turn, nth }.set(&mut candidate, moved(choice, value + share));
+                left -= share;
+            }
+            candidate.turns.remove(gone);
+            left == 0 && try_if(gate, &candidate, |r| ends_as(r, end))
+        })
+    })
+}
+
+/// Whether the model ends with this exact summary.
+fn ends_as(rehearsal: &Rehearsal, end: u64) -> bool {
+    rehearsal.model.as_ref().is_some_and(|model| Sketch::default().read(&**model).exact == end)
+}
+
 /// A step goes, and a step of another kind has its number lowered by as much, as a deposit and a
 /// withdrawal might. The model must end just as it did.
 pub(super) fn differences(gate: &mut Gate<'_, '_>) -> bool {
@@ -56,10 +93,7 @@ pub(super) fn differences(gate: &mut Gate<'_, '_>) -> bool {
             (value != origin).then_some((slot, slot.turn()?, choice, value))
         })
         .collect();
-    let alike = |r: &Rehearsal| {
-        ends_alike(r, &survey)
-            && r.model.as_ref().is_some_and(|model| Sketch::default().read(&**model).exact == end)
-    };
+    let alike = |r: &Rehearsal| ends_alike(r, &survey) && ends_as(r, end);
     let changes = |at: usize| survey.summaries[at].exact != survey.summaries[at + 1].exact;
     numbers.iter().any(|&(_, gone, _, by)| {
         let free = gate.free().contains(&gone);

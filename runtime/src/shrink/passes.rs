@@ -3,9 +3,10 @@
 use super::{Gate, blind, draws, explore, merge, rewrite, steps, values};
 
 /// The passes that change a script's form, by what they cost for what they find.
-const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 19] = [
+const REFORMS: [fn(&mut Gate<'_, '_>) -> bool; 20] = [
     explore::sooner,
     merge::sums,
+    merge::shares,
     merge::differences,
     rewrite::substitute,
     explore::halved,

@@ -178,3 +178,17 @@ fn a_rare_failure_does_not_turn_into_a_common_one_which_is_listed() {
     assert_eq!(failure.events(), [Pad(7), Clear]);
     assert_says(&failure, &["cleared while long", "also", "cleared while empty"]);
 }
+
+#[test]
+fn a_number_that_fits_in_no_other_step_is_shared_among_several() {
+    statechart! {
+        Total {
+            context { sum: u32 }
+            events { Add(u32 in 1..=9) }
+            on Add(n) do { ctx.sum += n; }
+        }
+    }
+    let (events, body) = ([5, 6, 6].map(TotalEvent::Add), |total: &Total| total.ctx.sum == 17);
+    let failure = campaign(0).shrink(Total::new(), events, until(body)).unwrap_err();
+    assert_eq!(failure.events().len(), 2, "{failure}");
+}
