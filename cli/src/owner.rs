@@ -88,6 +88,10 @@ impl Replayer<'_> {
             tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
         command.env("CHARTCHECK_REPLAY", file).env("CHARTCHECK_RECORDS", records.path());
         command.env_remove("CHARTCHECK_SUITE");
+        // A crash in the test's own process would leave no record.
+        if self.fixture.failure.starts_with("crashed") {
+            command.env("CHARTCHECK_ISOLATE", "1");
+        }
         let ran =
             if self.loud { command.status() } else { command.output().map(|output| output.status) };
         let ran = ran.map_err(|error| format!("cannot run cargo: {error}"))?;

@@ -75,6 +75,24 @@ fn a_saved_failure_is_shown_replayed_and_pruned() {
 }
 
 #[test]
+fn a_saved_crash_is_replayed_and_kept() {
+    let scratch = Scratch::new("command-crash");
+    let check = "assert!(std::env::var_os(\"BROKEN\").is_none() || run.model().ctx.n < 5);";
+    let crash = "if std::env::var_os(\"BROKEN\").is_some() { std::process::abort() }";
+    scratch.write("tests/crashing.rs", &TEST.replace(check, crash).replace("shards = 2, ", ""));
+    let test = "BROKEN=1 CHARTCHECK_RECORDS=off cargo test --test crashing counts";
+    assert_says(&scratch.run(test).failed().text(), &["the process died"]);
+    let printed = scratch.run(test).failed().text();
+    assert!(!printed.contains("--include-ignored"), "{printed}");
+
+    let file = printed.lines().find_map(|line| line.strip_prefix("saved   ")).unwrap();
+    let (replay, broken) = (format!("replay {file}"), [("BROKEN", "1")]);
+    assert_says(&command(&scratch, &broken, &replay).with(1).out, &["crashed", "still fails"]);
+    assert_says(&command(&scratch, &broken, "prune --delete").with(0).out, &["failing"]);
+    assert_says(&command(&scratch, &[], &replay).with(0).out, &["passes"]);
+}
+
+#[test]
 fn a_rerun_replaces_its_record_and_an_edit_starts_afresh() {
     let scratch = Scratch::new("command-records");
     scratch.write("tests/recorded.rs", TEST);

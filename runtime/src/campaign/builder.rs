@@ -50,6 +50,7 @@ impl<C: Chart> Campaign<C> {
         };
         let options = Options {
             name: None,
+            place: 0,
             body: None,
             shaping: "",
             seed: None,

@@ -62,6 +62,7 @@ impl Conductor<'_> {
             (fixture.target, fixture.test) =
                 (self.identity.target.clone(), self.identity.name.clone());
             (fixture.failure, fixture.seed) = (fault.headline(), Some(self.seed));
+            fixture.campaign = self.options.place;
             let history = fault.timeline.iter().map(|timeline| timeline.to_string());
             fixture.history = history.collect::<String>().lines().map(String::from).collect();
             fixture
@@ -87,6 +88,9 @@ impl Conductor<'_> {
             }
             Origin::Saved(None) | Origin::Written => (Kept::Not, None),
         };
+        // Otherwise the rerun would end its own process, and a crash would say nothing.
+        let isolates = fault.oracle == Fault::CRASHED || is_lost && self.options.care.isolate;
+        let isolate = if isolates { "CHARTCHECK_ISOLATE=1 " } else { "" };
         let others = others.iter().map(|(other, script)| {
             let events = script
                 .turns
@@ -107,7 +111,7 @@ impl Conductor<'_> {
             path: None,
             others: others.collect(),
             kept,
-            rerun: variables.map(|variables| self.identity.rerun(&variables)),
+            rerun: variables.map(|variables| self.identity.rerun(&format!("{isolate}{variables}"))),
             rust,
             json: fixture.ok().map(|fixture| fixture.to_json()),
             fault,

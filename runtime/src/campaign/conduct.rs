@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::conclude::{Failed, Origin};
 use super::guard::Guard;
-use super::identity::{Identity, package_root};
+use super::identity::{Identity, next_place, package_root};
 use super::options::{Limits, Options};
 use super::rescue::Scene;
 use crate::generate::{Kit, Schema, Value};
@@ -65,6 +65,9 @@ pub(super) fn conduct<'a>(
     // The shards of a path test must all plan the same paths.
     options.seed = options.seed.or(options.paths.strategy.as_ref().map(|_| 0));
     options.seed.get_or_insert_with(|| RandomState::new().hash_one(0) % 1_000_000_000);
+    if options.name.is_none() && matches!(job, Job::Search) {
+        options.place = next_place(tables.0.id);
+    }
     let identity = Identity::find(options.name.as_deref(), source_file);
     let scene =
         Scene { identity: &identity, tables, source_file, searches: matches!(job, Job::Search) };
@@ -199,7 +202,16 @@ impl Conductor<'_> {
         let fixture = fixture.map_err(|why| {
             self.problem(format!("cannot read {what}: {why}. It has not been changed."))
         })?;
-        self.play_fixture(fixture, &what, path)
+        // Campaigns may differ in what they can send, so only a file's own may call it stale.
+        let is_shared =
+            path.is_some() && self.options.name.is_none() && fixture.campaign != self.options.place;
+        match self.play_fixture(fixture, &what, path) {
+            Err(failed) if failed.0.stale && is_shared => {
+                eprintln!("{what} does not fit here: another campaign of this test saved it");
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     /// `what` names the run in an error, and `path` is where it was saved.

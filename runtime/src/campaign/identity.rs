@@ -1,6 +1,10 @@
 //! Which test is running, as `cargo` knows it.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use crate::survive::runs_ignored_tests;
 
 /// What rustdoc calls the program of every doctest.
 const DOCTEST: &str = "rust_out";
@@ -18,6 +22,14 @@ pub(super) struct Identity {
     command: String,
     /// The running test's path, if the program is a test harness.
     pub test: Option<String>,
+}
+
+/// Counts a campaign on this chart, and says how many the running test has counted before it.
+pub(super) fn next_place(chart: &'static str) -> usize {
+    thread_local! {
+        static BEGUN: RefCell<BTreeMap<&'static str, usize>> = const { RefCell::new(BTreeMap::new()) };
+    }
+    BEGUN.with_borrow_mut(|begun| *begun.entry(chart).and_modify(|place| *place += 1).or_default())
 }
 
 /// One word for a shell.
@@ -81,12 +93,10 @@ impl Identity {
     pub fn rerun(&self, variables: &str) -> String {
         let test =
             self.test.as_deref().map(|test| format!(" {}", quoted(test))).unwrap_or_default();
-        let ignored =
-            std::env::args_os().any(|arg| arg == "--ignored" || arg == "--include-ignored");
         format!(
             "{variables} cargo {}{test}{}",
             self.command,
-            if ignored { " -- --include-ignored" } else { "" }
+            if runs_ignored_tests() { " -- --include-ignored" } else { "" }
         )
     }
 }

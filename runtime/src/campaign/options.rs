@@ -23,6 +23,8 @@ pub(super) type MakeSource = Rc<dyn Fn(usize, bool) -> Rc<RefCell<dyn Source>>>;
 #[derive(Clone)]
 pub(super) struct Options {
     pub name: Option<String>,
+    /// Its place among its test's unnamed searches of one chart, which share their saved failures.
+    pub place: usize,
     /// The function that a macro made of the body, which a failure's Rust can call.
     pub body: Option<&'static str>,
     /// The source of those of a macro's options that a failure's Rust needs too, as method calls.

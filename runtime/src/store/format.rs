@@ -28,6 +28,9 @@ pub struct Fixture {
     /// The path of the test that owns it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub test: String,
+    /// How many unnamed campaigns on its chart the test had begun before the one that saved it.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub(crate) campaign: usize,
     /// The check that failed, and where.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub failure: String,
@@ -39,6 +42,10 @@ pub struct Fixture {
     pub(crate) history: Vec<String>,
     pub(crate) start: SavedStep,
     pub(crate) steps: Vec<SavedStep>,
+}
+
+fn is_first(campaign: &usize) -> bool {
+    *campaign == 0
 }
 
 /// A step, or with no event the start.
@@ -198,8 +205,20 @@ impl SavedStep {
 
 impl Fixture {
     pub(crate) fn new(start: SavedStep, steps: Vec<SavedStep>) -> Self {
-        let (chart, version, target, test, failure, seed, history) = Default::default();
-        Self { format: FORMAT, chart, version, target, test, failure, seed, history, start, steps }
+        let (chart, version, target, test, campaign, failure, seed, history) = Default::default();
+        Self {
+            format: FORMAT,
+            chart,
+            version,
+            target,
+            test,
+            campaign,
+            failure,
+            seed,
+            history,
+            start,
+            steps,
+        }
     }
 
     /// Reads the text of a saved failure.

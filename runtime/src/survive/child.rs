@@ -108,6 +108,11 @@ pub(super) struct Child {
     pub echo: bool,
 }
 
+/// Whether the test harness was asked for its ignored tests.
+pub(crate) fn runs_ignored_tests() -> bool {
+    std::env::args_os().any(|arg| arg == "--ignored" || arg == "--include-ignored")
+}
+
 impl Launch {
     /// Starts a child, and waits until it has come to the campaign.
     pub(super) fn start(&self, errand: Errand, dry_until: Moment) -> Result<Child, String> {
@@ -119,7 +124,8 @@ impl Launch {
         let program = std::env::current_exe().map_err(failed)?;
         let mut command = Command::new(&program);
         if is_test {
-            command.args(["--exact", "--nocapture", "--include-ignored", "--quiet", &thread]);
+            command.args(["--exact", "--nocapture", "--quiet", &thread]);
+            command.args(runs_ignored_tests().then_some("--include-ignored"));
         } else {
             command.args(std::env::args_os().skip(1));
         }

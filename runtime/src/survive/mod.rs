@@ -10,7 +10,7 @@ mod serve;
 mod watchdog;
 mod wire;
 
-pub(crate) use child::{Errand, Launch, Order, Reach, say};
+pub(crate) use child::{Errand, Launch, Order, Reach, runs_ignored_tests, say};
 pub(crate) use isolate::isolated;
 pub(crate) use marker::{Marker, Remains};
 pub(crate) use serve::serve;

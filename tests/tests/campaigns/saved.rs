@@ -9,7 +9,7 @@ use chartcheck_tests::assert_says;
 use chartcheck_tests::cart::Cart;
 use tempfile::{TempDir, tempdir};
 
-use crate::{Counter, campaign, careless, idle, one_digit, sound};
+use crate::{Counter, CounterEvent, campaign, careless, idle, one_digit, sound};
 
 pub fn saving<C: Chart>(folder: &TempDir) -> Campaign<C> {
     campaign().name("tests::example").save_failures(true).failures_dir(folder.path())
@@ -129,6 +129,31 @@ fn unnamed_campaigns_of_one_test_on_two_charts_do_not_trip_each_other() {
     let folder = tempdir().unwrap();
     Campaign::new().failures_dir(folder.path()).check(one_digit).unwrap_err();
     Campaign::new().failures_dir(folder.path()).seed(1).step_budget(2_000).check(sound).unwrap();
+}
+
+#[test]
+fn of_unnamed_campaigns_on_one_chart_only_its_own_finds_a_file_stale() {
+    let folder = tempdir().unwrap();
+    let campaign = |most: u32| {
+        let campaign = Campaign::<Counter>::new().failures_dir(folder.path()).runs(20).seed(1);
+        campaign.generator("Add.0", chartcheck::range(0..=most))
+    };
+    let no_nine = |run: &mut Run<Counter>| {
+        while let Some(event) = run.next() {
+            assert_ne!(event, CounterEvent::Add(9));
+        }
+    };
+    // Each `cargo test` gives the test a new thread.
+    let test = |most| {
+        let both = || {
+            campaign(3).check(no_nine).unwrap();
+            campaign(most).check(no_nine).unwrap_err().to_string()
+        };
+        std::thread::scope(|scope| scope.spawn(both).join().unwrap())
+    };
+    assert_says(&test(9), &["Add(9)", "saved   "]);
+    assert_says(&test(9), &["Add(9)", "(a saved failure)"]);
+    assert_says(&test(8), &["is stale"]);
 }
 
 #[test]

@@ -183,7 +183,10 @@ fn isolation_shrinks_crashes_and_hangs_as_far_as_a_panic_shrinks() {
         let victim = Victim::new(name);
         let variables = if name == "hangs" { &[ISOLATE, TIMEOUT][..] } else { &[ISOLATE] };
         let output = victim.run(variables).failed();
-        assert_says(&output.stdout, &[headline, "(shrunk from", cause]);
+        assert_says(
+            &output.stdout,
+            &[headline, "(shrunk from", cause, "rerun   CHARTCHECK_ISOLATE=1 "],
+        );
         assert_eq!(steps(&output.stdout), steps(&panic.stdout));
         assert_says(&victim.run(variables).failed().stdout, &["a saved failure"]);
     }
