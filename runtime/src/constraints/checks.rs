@@ -19,11 +19,21 @@ pub(super) fn breaks(broken: &Violations, became: Option<&dyn Debug>) -> Verdict
     complain(format!("it breaks {:?}", broken.rules[0]), became + &all)
 }
 
-/// Whether an error has the rule's name as whole words.
-fn names(error: &str, rule: &str) -> bool {
+/// Where an error has the rule's name as whole words.
+fn mentions(error: &str, rule: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '_');
-    error.match_indices(rule).any(|(at, _)| {
-        is_edge(error[..at].chars().next_back()) && is_edge(error[at + rule.len()..].chars().next())
+    error.match_indices(rule).map(|(at, name)| at..at + name.len()).filter(move |at| {
+        is_edge(error[..at.start].chars().next_back()) && is_edge(error[at.end..].chars().next())
+    })
+}
+
+/// Whether an error has the rule's name, other than as part of a longer one among `all`.
+fn names(error: &str, rule: &str, all: &[&str]) -> bool {
+    mentions(error, rule).any(|at| {
+        let longer = all.iter().filter(|other| other.len() > rule.len());
+        !longer
+            .flat_map(|other| mentions(error, other))
+            .any(|it| it.start <= at.start && at.end <= it.end)
     })
 }
 
@@ -60,6 +70,7 @@ impl<T: Clone + Debug + 'static> Auditor<'_, T> {
         let (constraints, values, edits) = (self.constraints, self.values, self.edits);
         let mut untried: Vec<_> =
             constraints.rules.iter().filter(|it| !it.is_over_a_change()).collect();
+        let all: Vec<&str> = constraints.rules.iter().map(|rule| &*rule.name).collect();
         let mut judge = |value: &T, shown: &dyn Fn() -> String| {
             let broken = constraints.check(value).err();
             untried.retain(|rule| !broken.as_ref().is_some_and(|it| it.rules.contains(&rule.name)));
@@ -72,7 +83,9 @@ impl<T: Clone + Debug + 'static> Auditor<'_, T> {
                     format!("a value that breaks {:?} is accepted", broken.rules[0]),
                     shown(),
                 ),
-                (Some(broken), Some(error)) if broken.rules.iter().any(|it| names(&error, it)) => {
+                (Some(broken), Some(error))
+                    if broken.rules.iter().any(|it| names(&error, it, &all)) =>
+                {
                     Ok(Case::Passed)
                 }
                 (Some(broken), Some(error)) => complain(

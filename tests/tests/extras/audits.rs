@@ -97,6 +97,22 @@ fn a_validator_must_refuse_the_right_values_under_the_right_names() {
 }
 
 #[test]
+fn an_error_that_names_a_longer_rule_does_not_name_the_shorter() {
+    let rules =
+        Constraints::new("n").rule("size", |n: &u8| *n < 9).rule("size is even", |n| n % 2 == 0);
+    let enforced = |too_large: &'static str| {
+        let validate = move |n: &u8| match n {
+            _ if n % 2 == 1 => Err("size is even"),
+            9.. => Err(too_large),
+            _ => Ok(()),
+        };
+        rules.audit(0..20_u8).seed(1).save_failures(false).enforced_by("validate", validate).run()
+    };
+    enforced("bad size").unwrap();
+    assert_says(&enforced("size is even").unwrap_err(), &["under another name"]);
+}
+
+#[test]
 fn a_refusal_that_was_never_tried_needs_a_counter_example() {
     let rules = rules().rule("has an id", |it| it.id < 9);
     let enforced = || audit(&rules).enforced_by("validate", validate);
