@@ -60,6 +60,15 @@ pub(super) fn staggers(before: View<'_>, after: View<'_>) -> bool {
             || after.core.delayed.iter().any(|raise| raise.order <= set))
 }
 
+/// The running timers: for each a number that it has whenever it is set, and what tells this setting
+/// from the next. The children's timers count as one.
+pub(super) fn running(view: View<'_>) -> impl Iterator<Item = (usize, u128)> {
+    let own = view.timers.iter().filter(|timer| timer.armed);
+    let own = own.filter_map(|timer| Some((2 * timer.id? + 1, timer.order.into())));
+    let raised = view.core.delayed.iter().map(|raise| (2 * raise.signal + 2, raise.order.into()));
+    own.chain(raised).chain(view.core.children_due.map(|due| (0, due)))
+}
+
 /// A time from its nanoseconds.
 pub(super) fn duration(nanos: u128) -> std::time::Duration {
     u64::try_from(nanos).map_or(std::time::Duration::MAX, std::time::Duration::from_nanos)

@@ -218,7 +218,8 @@ statechart! {
 fn a_lone_timer_is_finite_and_exact() {
     let proof = Explorer::<Call>::new().check();
     proof.assert_holds();
-    assert!(proof.states() <= 3, "{proof}");
+    // Idle at first and again, and ringing before and after an answer that nothing takes.
+    assert_eq!(proof.states(), 4, "{proof}");
     let lasso = Explorer::<Call>::new().fairness(Fairness::None).check();
     assert_eq!(events(&lasso), [CallEvent::Dial, CallEvent::Hum]);
 }

@@ -1,6 +1,7 @@
 //! Temporal properties, path tests and exhaustive checking.
 
 mod explore;
+mod liveness;
 mod maze;
 mod monitors;
 mod paths;

@@ -46,6 +46,9 @@ pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> E
     }
     gaps.splice(..0, search.limit.map(|limit| limit + &growth(&store)));
     let mut assumptions = vec!["only events that the model accepts are sent".to_owned()];
+    if C::TABLE.events.iter().any(|event| event.service.is_some()) {
+        assumptions[0] += ", and the outcomes of running services";
+    }
     match pace {
         Pace::Ticks(tick) if seen.ticked && explorer.tick.is_none() => gaps.push(format!(
             "`Advance` was only sampled, every {tick:?}; `tick` makes such a step an assumption"

@@ -5,20 +5,38 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use super::Fairness;
 use super::store::Edges;
 
+/// What a step means to fairness. Timers are numbered after the chart's transitions.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Label {
+    /// The transitions that it took, and the timers that it ended.
+    pub took: Vec<usize>,
+    /// If it is not empty, the step shows that these timers are enabled, and nothing else.
+    pub waited_for: Vec<usize>,
+}
+
+impl Label {
+    fn enabled(&self) -> &[usize] {
+        if self.waited_for.is_empty() { &self.took } else { &self.waited_for }
+    }
+}
+
 pub(super) struct Cycles<'a> {
     pub edges: &'a Edges,
-    /// By label: the transitions of a step.
-    pub labels: &'a [Vec<usize>],
+    pub labels: &'a [Label],
     pub fairness: Fairness,
 }
 
 impl Cycles<'_> {
-    fn took(&self, edge: usize) -> &[usize] {
+    fn label(&self, edge: usize) -> &Label {
         &self.labels[self.edges.ends[edge].1 as usize]
     }
 
+    fn took(&self, edge: usize) -> &[usize] {
+        &self.label(edge).took
+    }
+
     fn enabled(&self, state: u32) -> BTreeSet<usize> {
-        self.edges.of(state).flat_map(|edge| self.took(edge)).copied().collect()
+        self.edges.of(state).flat_map(|edge| self.label(edge).enabled()).copied().collect()
     }
 
     /// The edges from a state that stay among the sorted `states`.

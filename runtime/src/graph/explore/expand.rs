@@ -4,6 +4,7 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use super::Explorer;
+use super::cycles::Label;
 use super::lineage::ROOT;
 use super::memo::{Memos, WORTHWHILE};
 use super::stepper::{Pace, Position, Seen, Stepper};
@@ -32,7 +33,7 @@ pub(super) struct Batch<C: Chart> {
     pub parents: Vec<u32>,
     pub novel: Vec<Novel<C>>,
     /// For each successor, if the chart's properties need cycles.
-    pub labels: Vec<Vec<usize>>,
+    pub labels: Vec<Label>,
     pub steps: u64,
     pub finding: Option<Finding>,
     pub seen: Option<Seen>,
@@ -191,7 +192,7 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         }
     }
 
-    /// Whether the model accepted the move.
+    /// Whether the move was a step.
     fn step(
         &mut self,
         store: &Store<C>,
@@ -264,8 +265,8 @@ impl<C: Chart<Context: Eq + Hash>> Batch<C> {
         for (state, &parent) in self.words.chunks_exact(width).zip(&self.parents) {
             let to = store.add(state, parent);
             // Time that passes and changes nothing is no way to go on for ever.
-            if let Some(took) = labels.next().filter(|took| to != parent || !took.is_empty()) {
-                store.add_edge(parent, to, took);
+            if let Some(label) = labels.next().filter(|it| to != parent || !it.took.is_empty()) {
+                store.add_edge(parent, to, label);
             }
         }
         self.words.clear();

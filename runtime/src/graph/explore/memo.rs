@@ -117,6 +117,7 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
             let event = C::SCHEMA.cases[case].event;
             C::SCHEMA.reading.cases[case] == Reads::States
                 || C::TABLE.advance == Some(event)
+                || C::TABLE.events[event].service.is_some()
                 || C::TABLE.is_rejection(event)
         };
         let waiting = |case: usize| {

@@ -28,7 +28,8 @@ use crate::machine::Chart;
 pub enum Fairness {
     /// All of them.
     None,
-    /// Not one that for ever ignores a transition or a timer that is enabled at every step.
+    /// Not one that for ever ignores a transition or a timer that is enabled at every step. A timer
+    /// that is set again is a new one.
     #[default]
     Weak,
     /// Not one that for ever ignores a transition or a timer that is enabled again and again.

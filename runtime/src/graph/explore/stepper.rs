@@ -5,9 +5,10 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::super::timing::{Epoch, duration, hidden_state, staggers};
-use super::Explorer;
+use super::super::timing::{Epoch, duration, hidden_state, running, staggers};
+use super::cycles::Label;
 use super::store::{Rest, Store, halves};
+use super::{Explorer, Fairness};
 use crate::generate::{
     Breadth, Choice, Domain, Kit, LastStep, Live, Move, Overrides, Property, Start, cast,
 };
@@ -77,6 +78,7 @@ pub(super) struct Stepper<C: Chart> {
     pub stepwise: bool,
     pace: Pace,
     epoch: Epoch,
+    fairness: Fairness,
     reads_clock: bool,
     chart: std::marker::PhantomData<C>,
 }
@@ -160,6 +162,7 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
             marks: Vec::new(),
             stepwise: C::SCHEMA.properties.iter().any(sees_steps),
             pace,
+            fairness: explorer.fairness,
             epoch: match pace {
                 Pace::Deadlines => Epoch::NextTimer,
                 Pace::Ticks(_) => Epoch::of(C::TABLE, C::SCHEMA),
@@ -207,13 +210,22 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
 
     /// What a case can be here. The model may refuse it.
     pub fn moves(&mut self, here: &Position<C>, case: usize) -> Rc<[Move]> {
+        let event = C::SCHEMA.cases[case].event;
         if self.kit.is_advance(case) {
             self.advances(here, case).into()
-        } else if self.kit.handles_event(&here.live, C::SCHEMA.cases[case].event) {
+        } else if self.kit.handles_event(&here.live, event) || Self::is_awaited(here, case) {
             self.domain.moves(&mut self.kit, &here.live, case, here.handles)
         } else {
             Rc::default()
         }
+    }
+
+    /// Whether a case is the outcome of a running service. Even if the model refuses it, no other follows.
+    #[inline]
+    fn is_awaited(here: &Position<C>, case: usize) -> bool {
+        let def = &C::TABLE.events[C::SCHEMA.cases[case].event];
+        matches!(def.service, Some(service)
+            if def.refusable && here.live.model.machine().view().services[service].awaits(0))
     }
 
     /// Whether the passing of time can change anything here.
@@ -248,7 +260,16 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
                     .max(1);
                 let times =
                     (first..first.saturating_mul(2)).map(|ticks| tick.saturating_mul(ticks));
-                times.filter_map(|by| self.kit.advance(model, case, by)).collect()
+                let mut moves: Vec<_> =
+                    times.filter_map(|by| self.kit.advance(model, case, by)).collect();
+                // A tick may span both a bound and the deadline that meets it too late.
+                let late = Self::until_late(here).filter(|&late| due.is_some_and(|due| late < due));
+                if let Some(late) = late {
+                    moves.extend(
+                        self.kit.advance(model, case, late).filter(|it| elapsed(it) == late),
+                    );
+                }
+                moves
             }
         };
         let mut moves: Vec<_> = to_deadline.into_iter().chain(others).collect();
@@ -256,7 +277,17 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
         moves
     }
 
-    /// The position after a move, unless the model refuses it.
+    /// The shortest time that takes an open obligation past its bound.
+    fn until_late(here: &Position<C>) -> Option<Duration> {
+        let left = |(monitor, property): (&Monitor, &Property)| match (*monitor, property.within) {
+            (Monitor::Open(age), Some(Within::Time(bound))) => bound.checked_sub(duration(age)),
+            _ => None,
+        };
+        let left = here.monitors.iter().zip(C::SCHEMA.properties).filter_map(left).min()?;
+        Some(duration((left.as_millis() + 1) * MILLISECOND.as_nanos()))
+    }
+
+    /// The position after a move, unless the model refuses it and was not waiting for it.
     #[inline]
     pub fn take(
         &mut self,
@@ -265,14 +296,17 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
     ) -> Result<Option<Position<C>>, Box<Fault>> {
         let (before, event) = (&here.live.model, cast::<C::Event>(sent.event()));
         // Asking first costs less than copying a context that is on the heap.
-        if std::mem::needs_drop::<C::Context>() && !accepts(before, event, 0) {
+        if std::mem::needs_drop::<C::Context>()
+            && !accepts(before, event, 0)
+            && !Self::is_awaited(here, sent.case)
+        {
             return Ok(None);
         }
         let mut model = before.clone();
         self.marks.clear();
         let step =
             machine::Stepper::new(&mut model, Some(&mut self.marks)).send(Cow::Borrowed(event), 0);
-        if !step.accepted {
+        if !step.accepted && !Self::is_awaited(here, sent.case) {
             return Ok(None);
         }
         self.note_marks();
@@ -338,14 +372,26 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
         Ok(())
     }
 
-    /// The transitions of the last step. The firing of a timer is one more than the chart has.
-    pub fn label(&self, here: &Position<C>, there: &Position<C>) -> Vec<usize> {
-        let mut took = super::super::took(&self.marks);
+    /// What the last step means to fairness.
+    pub fn label(&self, here: &Position<C>, there: &Position<C>) -> Label {
+        let (mut took, mut waited_for) = (super::super::took(&self.marks), Vec::new());
+        let timers = C::TABLE.transitions.len();
         let passed = there.live.model.now() - here.live.model.now();
-        if !passed.is_zero() && here.live.model.next_timer().is_some_and(|due| due <= passed) {
-            took.push(C::TABLE.transitions.len());
+        if self.fairness == Fairness::Weak {
+            // A timer that is set again and again need never fire, so each setting counts by itself.
+            for timer in running(here.live.model.machine().view()) {
+                if !running(there.live.model.machine().view()).any(|still| still == timer) {
+                    took.push(timers + timer.0);
+                }
+                if !passed.is_zero() {
+                    waited_for.push(timers + timer.0);
+                }
+            }
+        } else if !passed.is_zero() && here.live.model.next_timer().is_some_and(|due| due <= passed)
+        {
+            took.push(timers);
         }
-        took
+        Label { took, waited_for }
     }
 
     /// What is wrong with a position that has no next step.

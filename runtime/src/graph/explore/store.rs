@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
+use super::cycles::Label;
 use super::index::Index;
 use super::lineage::Lineage;
 use crate::generate::mix;
@@ -106,7 +107,7 @@ pub(super) struct Store<C: Chart> {
     pub rests: Pool<Rest<C::Machine>>,
     /// Only for a chart whose properties need cycles.
     pub edges: Edges,
-    pub labels: Pool<Vec<usize>>,
+    pub labels: Pool<Label>,
     pooled: usize,
 }
 
@@ -199,8 +200,8 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
     }
 
     /// Edges must come in the order of the states that they leave.
-    pub fn add_edge(&mut self, from: u32, to: u32, took: Vec<usize>) {
-        let (label, _) = self.labels.add(took, |took| took);
+    pub fn add_edge(&mut self, from: u32, to: u32, label: Label) {
+        let (label, _) = self.labels.add(label, |label| label);
         self.edges.firsts.resize(from as usize + 1, self.edges.ends.len());
         self.edges.ends.push((to, label));
     }
