@@ -25,6 +25,11 @@ const BARREN_RUNS: u64 = 200;
 /// Fewer steps than this may all be refused by chance.
 const BARREN_STEPS: u64 = 5;
 
+thread_local! {
+    /// The running test's saved failures that their own campaigns have replayed.
+    static FITTING: RefCell<Vec<PathBuf>> = const { RefCell::new(Vec::new()) };
+}
+
 /// What a campaign has done so far, so that its search can be judged apart from its saved failures.
 #[derive(Clone, Copy)]
 pub(super) struct Work {
@@ -202,16 +207,19 @@ impl Conductor<'_> {
         let fixture = fixture.map_err(|why| {
             self.problem(format!("cannot read {what}: {why}. It has not been changed."))
         })?;
-        // Campaigns may differ in what they can send, so only a file's own may call it stale.
-        let is_shared =
-            path.is_some() && self.options.name.is_none() && fixture.campaign != self.options.place;
-        match self.play_fixture(fixture, &what, path) {
-            Err(failed) if failed.0.stale && is_shared => {
-                eprintln!("{what} does not fit here: another campaign of this test saved it");
-                Ok(())
+        let (owner, place) = (fixture.campaign, self.options.place);
+        let outcome = self.play_fixture(fixture, &what, path.clone());
+        let Some(path) = path.filter(|_| self.options.name.is_none()) else { return outcome };
+        // Campaigns may differ in what they can send, so a file's own has the last word.
+        if !outcome.as_ref().is_err_and(|failed| failed.0.stale) {
+            if owner == place {
+                FITTING.with_borrow_mut(|fitting| fitting.push(path));
             }
-            outcome => outcome,
+        } else if owner > place || FITTING.with_borrow(|fitting| fitting.contains(&path)) {
+            eprintln!("{what} does not fit here: another campaign of this test saved it");
+            return Ok(());
         }
+        outcome
     }
 
     /// `what` names the run in an error, and `path` is where it was saved.

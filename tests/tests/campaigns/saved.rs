@@ -154,6 +154,10 @@ fn of_unnamed_campaigns_on_one_chart_only_its_own_finds_a_file_stale() {
     assert_says(&test(9), &["Add(9)", "saved   "]);
     assert_says(&test(9), &["Add(9)", "(a saved failure)"]);
     assert_says(&test(8), &["is stale"]);
+
+    for (most, body) in [(3, no_nine as fn(&mut Run<Counter>)), (9, crate::idle), (3, no_nine)] {
+        campaign(most).check(body).unwrap();
+    }
 }
 
 #[test]
