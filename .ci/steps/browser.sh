@@ -4,7 +4,6 @@ if ! command -v chromium >/dev/null; then
     apt-get install -y -qq chromium fonts-dejavu-core >/dev/null
 fi
 browser/examples/todomvc/install
-export CARGO_PROFILE_DEV_DEBUG=false
 cargo test -p chartcheck-browser -- --include-ignored
 cargo clippy -p chartcheck-browser --all-targets -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc -p chartcheck-browser --no-deps --lib --examples

@@ -3,7 +3,7 @@
 command -v cargo-nextest >/dev/null || cargo install --locked cargo-nextest
 work=$(realpath -m "${CARGO_TARGET_DIR-target}/nextest-check")
 cargo install --quiet --debug --locked --force --path cli --root "$work" --target-dir "${CARGO_TARGET_DIR-target}"
-export PATH=$work/bin:$PATH CARGO_PROFILE_DEV_DEBUG=0
+export PATH=$work/bin:$PATH
 
 mkdir -p "$work/package/tests"
 cp cli/checks/sharded.rs "$work/package/tests"

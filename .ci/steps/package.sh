@@ -18,5 +18,5 @@ done
 for crate in "${crates[@]::3}"; do
     echo "$crate = { path = \"../crates/$crate\" }" >>Cargo.toml
 done
-said=$(CARGO_TARGET_DIR=$work/target CARGO_PROFILE_DEV_DEBUG=false cargo test 2>&1) || true
+said=$(CARGO_TARGET_DIR=$work/target cargo test 2>&1) || true
 [[ $said = *"the system and Queue disagree after 3 steps"* ]] || { echo "$said"; exit 1; }

@@ -190,8 +190,10 @@ impl Monitor {
             Some(Within::Time(bound)) => (age > bound.as_nanos(), age > bound.as_nanos()),
             None => (false, false),
         };
+        // A goal that had not come when the clock stood at the bound has come after it.
+        let was_due = matches!((*self, rule.within), (Self::Open(age), Some(Within::Time(bound))) if age >= bound.as_nanos());
         match rule.within {
-            Some(within) if if goal { past && gap.punctual } else { last_chance } => {
+            Some(within) if if goal { past && (gap.punctual || was_due) } else { last_chance } => {
                 Err(Breach::Late(within))
             }
             _ if goal => {

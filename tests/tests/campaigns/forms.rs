@@ -145,7 +145,7 @@ chartcheck::model_test! {
     fn a_blocks_set_up_is_any_rust for Counter {
         struct Pair { on: u32 }
         let mut total = 0;
-        for Pair { on } in [Pair { on: 0 }] { total += on; }
+        for Pair { on } in [Pair { on: 0 }, Pair { on: 0 }] { total += on; }
         let compare = |a: u32| a;
         compare(1);
         for _ in 0..1 {}

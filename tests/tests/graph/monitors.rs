@@ -164,3 +164,24 @@ fn an_empty_log_owes_what_is_owed_from_the_start() {
     assert!(rules.check([], LogEnd::OpenAt(Duration::from_secs(2))).is_err());
     assert!(rules.check([], LogEnd::OpenAt(Duration::from_secs(1))).is_ok());
 }
+
+#[test]
+fn a_goal_one_millisecond_late_is_late() {
+    statechart! {
+        Kettle {
+            events { Switch }
+            state Cold { on Switch => Heating; }
+            state Heating { after 4001ms => Cold; }
+        }
+    }
+    let check = |millis| {
+        quick::<Kettle>().check(|run| {
+            while run.next().is_some() {
+                let heating = run.model().is(KettleState::Heating);
+                run.respond_within("boils", Duration::from_millis(millis), heating, !heating);
+            }
+        })
+    };
+    check(4001).unwrap();
+    assert_says(check(4000).unwrap_err(), "did not hold within 4s");
+}

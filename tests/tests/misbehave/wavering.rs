@@ -114,7 +114,7 @@ fn shrinking_ends_when_a_drawn_value_is_at_its_simplest() {
 #[test]
 fn a_body_that_leaves_early_says_so_and_one_that_checks_nothing_fails() {
     assert_says(&check(1, || {}).unwrap(), &["the body left", "early"]);
-    let idle = campaign::<Counter>(1).check(|run| drop(run.next()));
+    let idle = campaign::<Counter>(1).check(|run| _ = run.next());
     assert_says(&idle.unwrap_err(), &["no step was checked"]);
 }
 

@@ -74,7 +74,7 @@ fn every_event_of_every_run_could_have_been_drawn() {
                 }
                 let text = format!("{event:?}{}", run.model().ctx.crates.len());
                 recent = recent << 16 | text.bytes().map(u64::from).sum::<u64>();
-                assert!(run.steps() <= seed as usize % 7 || (recent ^ seed) % 61 != 0);
+                assert!(run.steps() <= seed as usize % 7 || !(recent ^ seed).is_multiple_of(61));
             }
         };
         failed += u32::from(campaign(seed).search(search).refusals(refusals).check(body).is_err());

@@ -279,6 +279,9 @@ impl Emitter<'_> {
             let (ty, marker) = (&field.ty, marker(None, field));
             quote_spanned!(ty.span()=> for<'x> #ty: #krate::graph::Exact<__field::#marker>)
         });
+        // The context of a chart that holds itself has no comparisons, whatever its fields have.
+        let whole = (!self.chart.family.fields.is_empty()).then(|| quote!(for<'x> <#name as __cc::Chart>::Context: ::core::cmp::Eq + ::core::hash::Hash));
+        let exact = exact.chain(whole);
         // A method for each event, so that rustc names the nearest to one that is misspelt.
         quote_spanned! {shown_at(name.span())=>
             use __cc::probe::NoDatum as _;
