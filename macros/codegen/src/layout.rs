@@ -38,15 +38,15 @@ pub(crate) struct History {
 /// Adds what is entered below `state` on the way to `targets`. A history state stands for all that
 /// it will restore.
 fn descend(chart: &Chart, state: usize, targets: &[usize], out: &mut Vec<usize>) {
-    let leads = |child: &usize| targets.iter().any(|&target| chart.contains(*child, target));
-    let children = chart.children(state);
-    let chosen = children.clone().find(|child| leads(child) && chart.states[*child].is_history());
+    let is_child = |child: &usize| *child != 0 && chart.states[*child].parent == state;
+    let leading = targets.iter().filter_map(|&target| chart.lineage(target).find(is_child));
+    let chosen = leading.clone().filter(|&child| chart.states[child].is_history()).min();
     if chosen.is_none() && chart.states[state].kind == Kind::Parallel {
         return chart.substates(state).for_each(|region| enter(chart, region, targets, out));
     }
     let child = chosen
-        .or_else(|| children.clone().find(leads))
-        .or_else(|| children.clone().find(|&child| chart.states[child].initial))
+        .or_else(|| leading.min())
+        .or_else(|| chart.children(state).find(|&child| chart.states[child].initial))
         .or_else(|| chart.substates(state).next());
     if let Some(child) = child {
         enter(chart, child, targets, out);

@@ -86,17 +86,15 @@ impl Names {
     /// again from the nearest scope outwards.
     pub fn find(&self, chart: &Chart, scope: usize, Path(path): &Path) -> Parsed<Found> {
         let last = &path[path.len() - 1].name;
-        let named = self.0.get(&last.unraw().to_string()).into_iter().flatten();
-        let matches: Vec<_> = named
-            .filter_map(|&state| Some((state, Self::head(chart, scope, state, path)?)))
-            .collect();
+        let named = self.0.get(&last.unraw().to_string()).map_or(&[][..], Vec::as_slice);
         let among = |fits: &dyn Fn(usize, usize) -> bool| {
-            let within = |scope| {
-                matches
-                    .iter()
-                    .filter(|(_, head)| fits(scope, *head))
-                    .map(|(state, _)| *state)
-                    .collect()
+            let within = |outer: usize| {
+                let [from, to] = [outer, chart.states[outer].end]
+                    .map(|bound| named.partition_point(|&state| state < bound));
+                let fits = |&state: &usize| {
+                    Self::head(chart, scope, state, path).is_some_and(|head| fits(outer, head))
+                };
+                named[from..to].iter().copied().filter(fits).collect()
             };
             chart.lineage(scope).map(within).find(|found: &Vec<usize>| !found.is_empty())
         };
