@@ -9,11 +9,9 @@ use super::identity::{Identity, package_root};
 use crate::coverage::Gate;
 use crate::generate::{Schema, mix};
 use crate::machine::{Chart, Table};
-use crate::record::{
-    Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, TraceStep, keep,
-};
+use crate::record::{Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, keep};
 use crate::report::{Account, Report, Stop};
-use crate::run::Coverage;
+use crate::run::{Coverage, Tally};
 
 #[derive(Clone, Default)]
 pub(super) struct Recording {
@@ -41,7 +39,8 @@ impl<C: Chart> Campaign<C> {
     pub fn coverage(self, ask: impl FnOnce(Gate) -> Gate) -> Self {
         self.with(|options| {
             options.recording.gate = ask(std::mem::take(&mut options.recording.gate));
-            options.mistakes.extend(options.recording.gate.mistake());
+            let nothing = Tally::of(C::TABLE, C::SCHEMA).coverage();
+            options.mistakes.extend(options.recording.gate.mistake(&nothing));
         })
     }
 
@@ -100,18 +99,6 @@ pub(super) fn keep_children(
 }
 
 fn recorded(account: &Account) -> RecordedFailure {
-    // Calls that raced were made in no one order, so their timeline stands for the trace.
-    let in_order = account.found.iter().filter(|found| found.fault.timeline.is_none());
-    let rows = in_order.flat_map(|found| &found.rows).cloned();
-    let declared = account.report.coverage().outline().transitions.len();
-    let trace = rows.map(|row| TraceStep {
-        label: row.label,
-        event: row.event,
-        states: row.states,
-        changes: row.changes,
-        active: row.active,
-        took: row.took.into_iter().filter(|&took| took < declared).collect(),
-    });
     RecordedFailure {
         cause: match account.found {
             Some(_) => Cause::Run,
@@ -119,7 +106,7 @@ fn recorded(account: &Account) -> RecordedFailure {
             None => Cause::Campaign,
         },
         report: account.to_string(),
-        trace: trace.collect(),
+        trace: account.trace(),
         attachments: account
             .found
             .iter()

@@ -44,19 +44,30 @@ impl Gate {
         self.0.contains_key("pairs") || self.0.contains_key("configurations")
     }
 
-    /// What is wrong with the gate itself.
-    pub(crate) fn mistake(&self) -> Option<String> {
-        let (name, share) = self.0.iter().find(|(_, share)| !(0.0..=1.0).contains(*share))?;
-        Some(format!("the coverage of `{name}` must be a share from 0 to 1, not {share}"))
+    /// What is wrong with the gate itself, on the chart of this coverage. A chart needs no states or
+    /// transitions, but a share of anything else that it lacks would be met by any test.
+    pub(crate) fn mistake(&self, coverage: &Coverage) -> Option<String> {
+        self.0.iter().find_map(|(name, &share)| {
+            let is_void = || coverage.dimension(name).is_some_and(|it| it.items().is_empty());
+            if !(0.0..=1.0).contains(&share) {
+                Some(format!("the coverage of `{name}` must be a share from 0 to 1, not {share}"))
+            } else if share > 0.0 && !matches!(&**name, "states" | "transitions") && is_void() {
+                let chart = &coverage.outline().name;
+                Some(format!("{chart} has no {name}, so a gate on them would check nothing"))
+            } else {
+                None
+            }
+        })
     }
 
     /// Judges a coverage.
     ///
     /// # Errors
     ///
-    /// With each dimension that falls short and what it missed, or if a share is not from 0 to 1.
+    /// With each dimension that falls short and what it missed. Also if a share is not from 0 to 1, or
+    /// is asked of something that the chart has none of, other than states and transitions.
     pub fn check(&self, coverage: &Coverage) -> Result<(), String> {
-        let mut out = self.mistake().map(|mistake| mistake + "\n").unwrap_or_default();
+        let mut out = self.mistake(coverage).map(|mistake| mistake + "\n").unwrap_or_default();
         for (name, &share) in &self.0 {
             let Some(dimension) = coverage.dimension(name) else {
                 _ = writeln!(out, "there is no dimension of coverage called `{name}`");

@@ -187,6 +187,14 @@ impl Coverage {
         self.hits.cases.iter().fold(0, |sum, [refused, _]| refused.saturating_add(sum))
     }
 
+    /// Each event or case that was sent, with how often, and how many of those were refused.
+    pub(crate) fn sent(&self) -> impl Iterator<Item = (Item, u64)> {
+        let case = |(index, &[refused, accepted]): (usize, &[u64; 2])| {
+            (self.case(index, refused.saturating_add(accepted), Class::Missed), refused)
+        };
+        self.hits.cases.iter().enumerate().map(case).filter(|(item, _)| item.hits > 0)
+    }
+
     /// The item of a state, by its place in the [`outline`](Self::outline). The root and history
     /// states have none.
     pub fn state(&self, index: usize) -> Option<Item> {

@@ -9,6 +9,7 @@ use super::render::{Paint, finding, render};
 use super::trace::{Row, Trace};
 use crate::generate::cast;
 use crate::machine::Chart;
+use crate::record::TraceStep;
 use crate::run::{Coverage, Fault};
 
 /// A failure, without its chart's types.
@@ -48,6 +49,22 @@ pub(crate) enum Kept {
 }
 
 impl Account {
+    pub fn trace(&self) -> Vec<TraceStep> {
+        // Calls that raced were made in no one order, so their timeline stands for the trace.
+        let in_order = self.found.iter().filter(|found| found.fault.timeline.is_none());
+        let rows = in_order.flat_map(|found| &found.rows).cloned();
+        let declared = self.report.coverage().outline().transitions.len();
+        rows.map(|row| TraceStep {
+            label: row.label,
+            event: row.event,
+            states: row.states,
+            changes: row.changes,
+            active: row.active,
+            took: row.took.into_iter().filter(|&took| took < declared).collect(),
+        })
+        .collect()
+    }
+
     pub fn chart_panicked(&self) -> bool {
         self.found.as_ref().is_some_and(|found| found.fault.blame == crate::run::Blame::ChartPanic)
     }
@@ -105,6 +122,12 @@ impl<C: Chart> Failure<C> {
     /// The model that the sequence starts from.
     pub fn start(&self) -> Option<&C> {
         self.0.start.as_ref()
+    }
+
+    /// The report's table, as data that serde can write. A concurrent run has a
+    /// [`timeline`](Self::timeline) instead.
+    pub fn trace(&self) -> Vec<TraceStep> {
+        self.0.account.trace()
     }
 
     /// Whether a run failed, as opposed to the campaign as a whole.

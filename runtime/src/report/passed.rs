@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::render::count;
+use crate::coverage::Item;
 use crate::generate::Kit;
 use crate::run::{Coverage, Ledger};
 use crate::temporal::Statistics;
@@ -151,6 +152,21 @@ impl Report {
     pub fn best_score(&self) -> Option<f64> {
         self.best_score
     }
+
+    /// The table of what the checked steps sent.
+    fn write_mix(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sent: Vec<_> = self.coverage.sent().collect();
+        let Some(widest) = sent.iter().map(|(item, _)| item.name.chars().count()).max() else {
+            return Ok(());
+        };
+        let (width, all) =
+            (widest.clamp(8, 60), sent.iter().map(|(item, _)| item.hits).sum::<u64>());
+        writeln!(f, "  {:<width$}       sent   share       refused", "event")?;
+        sent.iter().try_for_each(|(Item { name, hits, .. }, refused)| {
+            let share = 100.0 * *hits as f64 / all as f64;
+            writeln!(f, "  {name:<width$}  {hits:>9}  {share:>5.1}%  {refused:>12}")
+        })
+    }
 }
 
 impl fmt::Display for Report {
@@ -163,6 +179,7 @@ impl fmt::Display for Report {
         )?;
         if self.rules.is_empty() {
             write!(f, "{}", self.coverage)?;
+            self.write_mix(f)?;
         }
         for &(rule, ran) in &self.rules {
             let ran = if ran == 0 { "never ran".into() } else { count(ran, "step") };

@@ -3,7 +3,7 @@
 use crate::generate::{
     Choice, Datum, How, Kit, Model, Move, Repair, Schema, Value, canonical, inside, renamed,
 };
-use crate::machine::{Mark, Table};
+use crate::machine::{Mark, StateKind, Table};
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
@@ -82,25 +82,43 @@ impl Snapshot {
         Self { states: states.collect(), fields }
     }
 
+    /// The way from these leaves to the `new` ones. It names the leaves between if the step came back
+    /// to one that it left, since the two ends alone would show nothing of that.
+    fn way(&self, new: &Self, table: &'static Table, marks: &[Mark]) -> Option<String> {
+        let mut entered = Vec::new();
+        for mark in marks {
+            if let Mark::Entered(state @ 1..) = *mark
+                && let state = &table.states[state]
+                && matches!(state.kind, StateKind::Leaf | StateKind::Final)
+                && !entered.contains(&state.label)
+            {
+                entered.push(state.label);
+            }
+        }
+        let moved = |these: &Self, others: &Self| {
+            let moved = |leaf: &&str| !others.states.contains(leaf) || entered.contains(leaf);
+            these.states.iter().copied().filter(moved).collect::<Vec<_>>()
+        };
+        let (from, to) = (moved(self, new), moved(new, self));
+        let came_back = from.iter().any(|leaf| to.contains(leaf));
+        let mut stops = vec![from.join(", ")];
+        let between = entered.iter().filter(|leaf| came_back && !to.contains(leaf));
+        stops.extend(between.map(ToString::to_string));
+        stops.push(to.join(", "));
+        (!from.is_empty() || !to.is_empty()).then(|| stops.join(" → "))
+    }
+
     /// Moves on to the model as it is now, and says in the row what changed. False if nothing did.
     pub fn step(
         &mut self,
         (table, schema): (&'static Table, &Schema),
         model: &dyn Model,
-        accepted: bool,
+        (accepted, marks): (bool, &[Mark]),
         row: &mut Row,
     ) -> bool {
         let old = std::mem::replace(self, Self::of(table, model));
-        let only = |a: &[&str], b: &[&str]| {
-            a.iter().filter(|s| !b.contains(s)).copied().collect::<Vec<_>>().join(", ")
-        };
-        row.states = match (accepted, old.states == self.states) {
-            (false, true) => "refused".into(),
-            (true, true) => self.states.join(", "),
-            (_, false) => {
-                format!("{} → {}", only(&old.states, &self.states), only(&self.states, &old.states))
-            }
-        };
+        let stayed = || if accepted { self.states.join(", ") } else { "refused".into() };
+        row.states = old.way(self, table, marks).unwrap_or_else(stayed);
         let fields = schema.context.iter().zip(old.fields.iter().zip(&self.fields));
         let changed = fields.filter(|(_, (old, new))| old != new);
         let mut notes: Vec<_> =
@@ -173,8 +191,8 @@ impl Trace {
             }
             self.moves.push((sent.clone(), fields, invocation));
             let accepted = model.send(sent.event(), sent.age, &mut marks);
+            snapshot.step((kit.table, kit.schema), &*model, (accepted, &marks), self.row());
             self.row().trail(kit, &*model, &mut marks);
-            snapshot.step((kit.table, kit.schema), &*model, accepted, self.row());
             self.extras(kit, &mut *model, turn.extra.as_deref(), &mut snapshot);
         }
         Some(())
@@ -204,8 +222,8 @@ impl Trace {
             self.rows.push(Row { label: "fed".into(), event: text, ..Row::default() });
             let mut marks = Vec::new();
             let accepted = model.send(&**event, 0, &mut marks);
+            snapshot.step((kit.table, kit.schema), model, (accepted, &marks), self.row());
             self.row().trail(kit, model, &mut marks);
-            snapshot.step((kit.table, kit.schema), model, accepted, self.row());
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Debug};
 use super::render::{Paint, table};
 use super::trace::{Row, Snapshot};
 use crate::generate::{Model, Schema, canonical, renamed};
-use crate::machine::{Chart, Table};
+use crate::machine::{Chart, Mark, Table};
 
 #[derive(Default)]
 pub(crate) struct Trail {
@@ -55,9 +55,14 @@ impl Trail {
     }
 
     /// Says what that step did.
-    pub fn close(&mut self, tables: (&'static Table, &Schema), model: &dyn Model, accepted: bool) {
+    pub fn close(
+        &mut self,
+        tables: (&'static Table, &Schema),
+        model: &dyn Model,
+        step: (bool, &[Mark]),
+    ) {
         let row = self.rows.last_mut().expect("a step is open");
-        self.changed = self.seen.step(tables, model, accepted, row);
+        self.changed = self.seen.step(tables, model, step, row);
     }
 }
 

@@ -138,7 +138,9 @@ impl<C: Chart> Scenario<C> {
         let model = self.model.as_mut().expect("it has started");
         let before = model.live.model.clone();
         match catch(|| model.answer(&event, 0)) {
-            Ok(accepted) => self.trail.close((C::TABLE, C::SCHEMA), &model.live, accepted),
+            Ok(accepted) => {
+                self.trail.close((C::TABLE, C::SCHEMA), &model.live, (accepted, &model.marks))
+            }
             Err(fault) => self.chart_panicked(&fault),
         }
         self.settled(Some((&before, &event)))

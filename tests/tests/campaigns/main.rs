@@ -7,9 +7,11 @@ mod forms;
 mod golden;
 mod options;
 mod own_store;
+mod recipes;
 mod report;
 mod saved;
 mod stale;
+mod trace;
 mod vacuous;
 
 use chartcheck::prelude::*;

@@ -44,3 +44,24 @@ fn a_share_outside_0_to_1_is_refused() {
         assert_says(&failure, &["`guards` must be a share from 0 to 1"]);
     }
 }
+
+#[test]
+fn a_gate_on_what_the_chart_lacks_is_refused_before_any_run() {
+    let failure = quiet::<Player>().coverage(|gate| gate.requirements(1.0)).check(agree);
+    let failure = failure.unwrap_err();
+    assert_says(&failure, &["Player has no requirements, so a gate on them would check nothing"]);
+    assert_eq!(failure.report().runs(), 0);
+    let report = quiet::<Player>().runs(5).check(agree).unwrap();
+    let judged = chartcheck::Gate::new().guards(0.5).check(report.coverage());
+    assert_says(&judged.unwrap_err(), &["Player has no guards"]);
+}
+
+#[test]
+fn a_chart_with_no_states_meets_a_gate_on_them() {
+    statechart! { Bell { events { Ring } on Ring; } }
+    quiet::<Bell>()
+        .runs(2)
+        .coverage(|gate| gate.states(1.0).transitions(1.0))
+        .check(agree)
+        .unwrap();
+}

@@ -56,6 +56,20 @@ fn whole_runs_can_be_kept_and_played_one_at_a_time() {
 }
 
 #[test]
+fn each_run_of_a_suite_can_have_its_own_result() {
+    let suite = quiet::<Lift>().runs(40).steps(4).record_runs(20, agree).unwrap();
+    let never_goes = |run: &mut Run<Lift>| {
+        while let Some(event) = run.next() {
+            assert_ne!(event, LiftEvent::Go);
+        }
+    };
+    let (passed, failed): (Vec<_>, Vec<_>) = (suite.runs().iter().map(Fixture::to_json))
+        .partition(|run| quiet().replay_json(run, never_goes).is_ok());
+    assert!(!passed.is_empty() && passed.iter().all(|run| !run.contains("\"Go\"")));
+    assert!(!failed.is_empty() && failed.iter().all(|run| run.contains("\"Go\"")));
+}
+
+#[test]
 fn a_suite_catches_a_regression_and_says_when_it_is_stale() {
     let suite = quiet::<Lift>().runs(30).record_suite(agree).unwrap();
     let failure = quiet::<Lift>().replay_suite(&suite, |run| {

@@ -191,3 +191,22 @@ fn a_repeated_region_knows_its_index_and_is_takes_any_index() {
 fn an_index_past_the_last_region_panics_with_its_name() {
     Pool::new().send(PoolEvent::Running(3));
 }
+
+#[test]
+fn a_history_child_does_not_keep_a_parallel_state_from_completing() {
+    statechart! {
+        Pair {
+            events { Finish, Again }
+            parallel Both {
+                state Left { state A { on Finish => AEnd; } final AEnd; }
+                state Right { state B { on Finish => BEnd; } final BEnd; }
+                history Last;
+                on done => Over;
+            }
+            state Over { on Again => Last; }
+        }
+    }
+    let mut pair = Pair::new();
+    pair.send(PairEvent::Finish);
+    assert!(pair.is(PairState::Over));
+}

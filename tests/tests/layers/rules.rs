@@ -337,6 +337,42 @@ fn shrinking_tries_rules_that_the_run_did_not_have() {
     assert_eq!(failure.events(), [Arm, Leap]);
 }
 
+/// A system with a lifetime and a type parameter, and an invariant that takes `&self`.
+struct Reader<'a, T>(&'a [T], usize);
+
+impl<T> Reader<'_, T> {
+    fn is_sound(&self) -> bool {
+        self.1 <= self.0.len()
+    }
+}
+
+chartcheck::model_test! {
+    #[options(expect_failure = "always \"in bounds\"")]
+    fn configured {
+        let items = ["a", "b"];
+        let mut reader = Reader(&items, 0);
+
+        #[cfg(any())]
+        rule absent { does_not_exist() }
+        #[weight(2)]
+        #[cfg(test)]
+        rule read { reader.1 += 1; }
+
+        #[cfg(not(test))]
+        always "left out": false;
+        always "in bounds": reader.is_sound();
+    }
+}
+
+#[test]
+fn cfg_keeps_or_removes_a_line() {
+    let failure = campaign(0).check(configured_body).unwrap_err();
+    let is_read = |event: &_| match event {
+        ConfiguredRulesEvent::Read => true,
+    };
+    assert!(failure.events().len() == 3 && failure.events().iter().all(is_read));
+}
+
 #[test]
 fn mistakes_in_a_block_are_compile_errors_that_name_the_remedy() {
     let cases = [

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::function::{Test, head, tail};
-use super::rules;
+use super::{configured, rules};
 use crate::chart::{Path, Temporal};
 use crate::cursor::Cursor;
 use crate::emit::{allow_reshaping, bound, condition, pattern};
@@ -49,9 +49,13 @@ pub(super) struct Block<'a> {
 pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
     let (krate, mut output) = (cursor.crate_path(), TokenStream::new());
     while !cursor.is_empty() {
+        let from = cursor.at;
         let test = parse(cursor, &krate, errors);
         match errors.keep(test) {
-            Some(test) if test.ty.is_empty() => output.extend(rules::expand(test, &krate, errors)),
+            Some(test) if test.ty.is_empty() => output.extend(
+                configured::fork(cursor.since(from), &krate)
+                    .unwrap_or_else(|| rules::expand(test, &krate, errors)),
+            ),
             Some(test) => output.extend(test.expand(errors)),
             None => _ = tail(cursor),
         }

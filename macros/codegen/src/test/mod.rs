@@ -2,6 +2,7 @@
 //! that calls the builder.
 
 mod block;
+mod configured;
 mod function;
 mod options;
 mod rule;
