@@ -138,3 +138,23 @@ fn ids_that_the_system_chooses_at_random_survive_shrinking_and_replay() {
     assert_eq!(again.events().len(), 3);
     assert_says(&again, &["touched twice"]);
 }
+
+statechart! {
+    Desk {
+        events { Flip }
+        parallel All {
+            state Lamp { state Dark { on Flip => Lit; } state Lit; }
+            state Fan { state Still { on Flip => Turning; } state Turning; }
+        }
+    }
+}
+
+chartcheck::model_test! {
+    #[options(runs = 5, require_share("both regions", 1.0))]
+    fn each_region_has_its_own_assertions for Desk {
+        let mut lamp_checked_at = None;
+        on Flip => {},
+        in Lit { lamp_checked_at = Some(run.steps()); }
+        in Turning { run.classify("both regions", lamp_checked_at == Some(run.steps())); }
+    }
+}

@@ -340,3 +340,33 @@ fn the_attribute_takes_given_paths(run: &mut Run<Door>) {
     drain(run);
     assert!(run.model().is_done() && run.steps() == 2);
 }
+
+#[test]
+fn with_a_key_the_shortest_paths_reach_each_context() {
+    statechart! {
+        Dial {
+            context { at: u8 }
+            events { Turn(u8 in 1..=2) }
+            on Turn(by) if ctx.at + by <= 4 do { ctx.at += by; }
+        }
+    }
+    let each = paths::<Dial>(Paths::States).merge_by(|model| model.ctx.clone()).keep_prefixes(true);
+    let list = each.list_paths().unwrap();
+    let ends: Vec<_> = list.paths.iter().map(|path| (path.end.ctx.at, path.events.len())).collect();
+    assert_eq!(ends, [(0, 0), (1, 1), (2, 1), (3, 2), (4, 2)]);
+}
+
+#[test]
+fn samples_follow_the_seed_and_a_new_event_leaves_them_as_they_were() {
+    statechart! { Old { events { Say(String in "[a-z]{8}") } on _; } }
+    statechart! { New { events { Pay(u64), Say(String in "[a-z]{8}") } on _; } }
+    fn said<C: Chart>(campaign: Campaign<C>) -> std::collections::BTreeSet<String> {
+        let list = campaign.each_value(true).list_paths().unwrap();
+        let events = list.paths.iter().flat_map(|path| &path.events);
+        events.map(|event| format!("{event:?}")).filter(|text| text.starts_with("Say")).collect()
+    }
+    let by_default = said(Campaign::<Old>::new());
+    assert_eq!(said(Campaign::<New>::new()), by_default);
+    assert_ne!(said(Campaign::<Old>::new().seed(1)), by_default);
+    assert_eq!(said(Campaign::<Old>::new().samples(5)).len(), by_default.len() + 2);
+}

@@ -193,7 +193,6 @@ fn values_drawn_in_mid_step_are_shrunk_shown_and_replayed() {
 }
 
 #[test]
-#[ignore = "the shrinker takes the same drawn value for progress, until its budget is spent"]
 fn shrinking_a_drawn_string_comes_to_an_end() {
     let body = |run: &mut Run<Dice>| {
         while run.next().is_some() {

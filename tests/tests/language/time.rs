@@ -132,3 +132,22 @@ fn replay_checks_the_clock() {
     assert!(!failure.is_counterexample());
     assert_says(&failure, &["step 1", "Advance"]);
 }
+
+#[test]
+fn a_transition_into_another_region_starts_the_timers_of_every_region_again() {
+    statechart! {
+        Rig {
+            events { Cross }
+            parallel All {
+                state Left { state Idle { on Cross => Far; } }
+                state Right { state Near; state Far; }
+                state Timed { state Waiting { after 10s => Rung; } state Rung; }
+            }
+        }
+    }
+    let mut rig = Rig::new();
+    rig.send(RigEvent::Advance(Duration::from_secs(4)));
+    rig.send(RigEvent::Cross);
+    assert!(rig.is(RigState::Far) && rig.is(RigState::Waiting));
+    assert_eq!(rig.next_timer(), Some(Duration::from_secs(10)));
+}
