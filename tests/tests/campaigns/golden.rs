@@ -1,12 +1,12 @@
 //! Files of format 1, which every later version must open. Never regenerate them.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use chartcheck::prelude::*;
 use chartcheck::range;
 use chartcheck_tests::assert_says;
 
+use crate::everything::{Everything, EverythingEvent};
 use crate::{campaign, careless, sound};
 
 #[test]
@@ -14,32 +14,6 @@ fn the_carts_late_answer() {
     let file = include_str!("golden/cart.json");
     assert_says(&campaign().replay_json(file, careless).unwrap_err(), &["after 4 steps"]);
     assert_eq!(campaign().replay_json(file, sound).unwrap().steps(), 4);
-}
-
-#[derive(Clone, Debug)]
-struct Foreign(#[allow(dead_code)] u32);
-
-statechart! {
-    #[id("everything")]
-    #[version("2")]
-    Everything {
-        context { size: u8 in 1..9, mode: Foreign in pick([Foreign(0), Foreign(1)]), open: BTreeSet<Handle> }
-        events {
-            Plain { text: String, list: Vec<Option<i8>>, letter: char, ratio: f64 },
-            Wide(u128),
-            Picked(f64 in pick([0.0, f64::NAN])),
-            Grown(Foreign in (0..1_000u32).prop_map(Foreign)),
-            Open(Handle in fresh()),
-            Sized { n: u8 } cases { small { n in 0..9 }, large { n in 200.. } },
-            Start,
-            Answer,
-            #[observed]
-            Seen,
-        }
-        state Waiting { invoke Answer; #[reenter] on Start => Waiting; after 1s; }
-        on Open(id) do { ctx.open.insert(id); }
-        on _;
-    }
 }
 
 #[test]

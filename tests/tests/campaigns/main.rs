@@ -3,6 +3,7 @@
 mod blame;
 mod child;
 mod environment;
+mod everything;
 mod forms;
 mod golden;
 mod options;
