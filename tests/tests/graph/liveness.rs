@@ -126,3 +126,27 @@ fn a_coarse_tick_does_not_hide_a_late_timer() {
     assert_says(coarse().check(), "did not hold within 4s");
     coarse().start_from(Slow::new(4)).check().assert_holds();
 }
+
+#[test]
+fn a_bound_in_steps_is_exact() {
+    macro_rules! stairs {
+        ($name:ident, $bound:literal) => {
+            statechart! {
+                $name {
+                    events { Climb }
+                    state Ground { on Climb => First; }
+                    state First { on Climb => Second; }
+                    state Second { on Climb => Roof; }
+                    final Roof;
+                    eventually "on the roof" within $bound: is!(Roof);
+                }
+            }
+        };
+    }
+    stairs!(Patient, 3);
+    stairs!(Hasty, 2);
+    assert!(Explorer::<Patient>::new().check().counterexample().is_none());
+    let found = Explorer::<Hasty>::new().check();
+    assert_says(&found, "did not hold within 2 steps");
+    assert_eq!(found.counterexample().unwrap().events.len(), 2);
+}

@@ -112,6 +112,23 @@ fn a_long_eventless_loop_that_settles_is_no_error() {
 }
 
 #[test]
+fn an_eventless_transition_with_no_target_repeats_while_it_changes_the_context() {
+    statechart! {
+        Drain {
+            context { level: u32 }
+            events { Fill(u32) }
+            state Open {
+                on Fill(by) do { ctx.level += by; }
+                auto if ctx.level > 2 do { ctx.level -= 1; }
+            }
+        }
+    }
+    let mut drain = Drain::new();
+    drain.send(DrainEvent::Fill(9));
+    assert_eq!(drain.ctx.level, 2);
+}
+
+#[test]
 fn a_loop_that_never_settles_is_the_charts_fault_and_names_its_cycle() {
     let failure = |event| campaign().replay(Spin::new(), [event], idle).unwrap_err();
     let eventless = failure(SpinEvent::Start(u32::MAX));

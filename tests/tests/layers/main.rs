@@ -1,5 +1,6 @@
 //! The other ways to test: rules without a chart, and scenarios.
 
+mod other_rules;
 mod pools;
 mod rules;
 mod scenarios;

@@ -308,33 +308,12 @@ chartcheck::model_test! {
 
         respond "drained" within 1: queued == 2 => queued == 0;
     }
-
-    #[options(expect_failure = "after 2 steps")]
-    fn two_ways_to_look {
-        let (mut armed, mut stairs) = (false, 0);
-
-        rule arm { armed = true; }
-        #[weight(20)]
-        rule climb when armed { stairs += 1; }
-        #[weight(0.01)]
-        rule leap when armed { stairs += 3; }
-
-        always "low": stairs < 3;
-    }
 }
 
 #[test]
 fn no_run_is_lost_when_few_steps_can_be_taken() {
     let report = campaign(1).steps(30).runs(1).check(one_in_twenty_body).unwrap();
     assert_eq!(report.steps(), 30);
-}
-
-#[test]
-fn shrinking_tries_rules_that_the_run_did_not_have() {
-    use TwoWaysToLookRulesEvent::{Arm, Climb, Leap};
-    let (start, events) = (TwoWaysToLookRules::new(), [Arm, Climb, Climb, Climb]);
-    let failure = campaign(0).shrink(start, events, two_ways_to_look_body).unwrap_err();
-    assert_eq!(failure.events(), [Arm, Leap]);
 }
 
 /// A system with a lifetime and a type parameter, and an invariant that takes `&self`.

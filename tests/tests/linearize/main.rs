@@ -132,6 +132,15 @@ fn the_memo_counts_against_the_memory_limit() {
 }
 
 #[test]
+fn a_memo_of_wide_rows_reaches_the_memory_limit_in_few_steps() {
+    // These are too late to be tried, but every row has a bit for each: 800 bytes in all.
+    let late = vec![Operation::timed_out(('a', Read), 9); 6_400];
+    let checker = Checker::new(register()).max_memory(2 << 20).max_work(200_000);
+    let verdict = checker.check(&[crowd(40, 0), late].concat());
+    assert_eq!(verdict, Ok(Verdict::Unknown(Limit::Memory(2 << 20))));
+}
+
+#[test]
 fn the_heap_of_states_counts_against_the_memory_limit() {
     let log = step_fn(vec![0_u8; 100_000], |log: &mut Vec<u8>, (): &()| log.push(0));
     let history: Vec<_> =

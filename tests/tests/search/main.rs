@@ -2,6 +2,7 @@
 
 mod finding;
 mod obligations;
+mod rewriting;
 mod seeds;
 mod shrinking;
 mod steering;

@@ -1,0 +1,226 @@
+//! Failures from which no step can simply be taken out, each made for one way of rewriting a script.
+
+use std::collections::BTreeSet;
+
+use chartcheck::prelude::*;
+
+use crate::{campaign, until};
+
+fn shrunk<C: Chart>(start: C, events: &[C::Event], body: impl Fn(&mut Run<C>)) -> Vec<C::Event> {
+    campaign(0).shrink(start, events.to_vec(), body).unwrap_err().events().to_vec()
+}
+
+statechart! {
+    Account {
+        context { balance: u32, audited: bool }
+        events {
+            Deposit(u32 in 1..=1000),
+            Withdraw(u32 in 1..=ctx.balance),
+            Audit,
+        }
+        on Deposit(sum) do { ctx.balance += sum; }
+        on Withdraw(sum) do { ctx.balance -= sum; }
+        on Audit do { ctx.audited = true; }
+    }
+}
+
+fn audit_finds(balance: u32) -> impl Fn(&mut Run<Account>) {
+    until(move |account: &Account| account.ctx.audited && account.ctx.balance == balance)
+}
+
+#[test]
+fn a_deposit_and_a_withdrawal_become_their_difference() {
+    use AccountEvent::{Audit, Deposit, Withdraw};
+    let events = [Deposit(700), Withdraw(263), Audit];
+    assert_eq!(shrunk(Account::new(), &events, audit_finds(437)), [Deposit(437), Audit]);
+}
+
+#[test]
+fn two_deposits_become_their_sum() {
+    use AccountEvent::{Audit, Deposit};
+    let events = [Deposit(300), Deposit(137), Audit];
+    assert_eq!(shrunk(Account::new(), &events, audit_finds(437)), [Deposit(437), Audit]);
+}
+
+statechart! {
+    /// Only the system counts these.
+    Tally {
+        context { sent: u32 }
+        events { Left, Right, Check }
+        on Left | Right | Check do { ctx.sent += 1; }
+    }
+}
+
+/// Fails at a `Check`, by how many events of each other kind came before it.
+fn counting(broken: fn(usize, usize) -> bool) -> impl Fn(&mut Run<Tally>) {
+    move |run| {
+        let (mut left, mut right) = (0, 0);
+        while let Some(event) = run.next() {
+            match event {
+                TallyEvent::Left => left += 1,
+                TallyEvent::Right => right += 1,
+                TallyEvent::Check => assert!(!broken(left, right)),
+            }
+        }
+    }
+}
+
+#[test]
+fn all_the_events_of_one_kind_go_at_once() {
+    use TallyEvent::{Check, Left, Right};
+    let events = [[Left, Right, Right].as_slice(); 3].concat();
+    let events = [&events[..], &[Left, Check]].concat();
+    let body = counting(|left, right| left == 4 && right % 6 == 0);
+    assert_eq!(shrunk(Tally::new(), &events, body), [Left, Left, Left, Left, Check]);
+}
+
+#[test]
+fn what_happens_at_sixteen_is_tried_at_eight() {
+    statechart! {
+        Ring {
+            context { len: usize }
+            events { Push, Pop, Len -> usize }
+            on Push do { ctx.len += 1; }
+            on Pop if ctx.len > 0 do { ctx.len -= 1; }
+            on Len do { ctx.len }
+        }
+    }
+    use RingEvent::{Len, Push};
+    let body = |run: &mut Run<Ring>| {
+        while let Some(event) = run.next() {
+            assert!(event != Len || ![8, 16].contains(&run.model().ctx.len));
+        }
+    };
+    let pushes = |count| [vec![Push; count], vec![Len]].concat();
+    assert_eq!(shrunk(Ring::new(), &pushes(16), body), pushes(8));
+}
+
+#[test]
+fn a_fault_is_asked_about_as_soon_as_it_is_there() {
+    statechart! {
+        Wizard {
+            context { written: bool }
+            events { Write, Next, Preview -> bool, Summary -> bool }
+            state Form {
+                on Write do { ctx.written = true; }
+                on Preview do { ctx.written }
+                on Next => Terms;
+            }
+            state Terms { on Next => Payment; }
+            state Payment { on Next => Thanks; }
+            state Thanks { on Summary do { ctx.written } }
+        }
+    }
+    use WizardEvent::{Next, Preview, Summary, Write};
+    let forgetful = |run: &mut Run<Wizard>| {
+        while run.next().is_some() {
+            assert!(!matches!(
+                run.reply(),
+                WizardReply::Preview(true) | WizardReply::Summary(true)
+            ));
+        }
+    };
+    let events = [Write, Next, Next, Next, Summary];
+    assert_eq!(shrunk(Wizard::new(), &events, forgetful), [Write, Preview]);
+}
+
+#[test]
+fn the_failing_step_is_tried_after_a_start_that_the_run_never_made() {
+    statechart! {
+        Door {
+            context { knocks: u32, forced: bool }
+            events { Knock, Force, Enter }
+            on Knock do { ctx.knocks += 1; }
+            on Force do { ctx.forced = true; }
+            on Enter;
+        }
+    }
+    use DoorEvent::{Enter, Force, Knock};
+    let body = |run: &mut Run<Door>| {
+        while let Some(event) = run.next() {
+            let door = &run.model().ctx;
+            assert!(event != Enter || !door.forced && door.knocks < 4);
+        }
+    };
+    assert_eq!(shrunk(Door::new(), &[Knock, Knock, Knock, Knock, Enter], body), [Force, Enter]);
+}
+
+statechart! {
+    Keys {
+        context { held: BTreeSet<u8>, pressed: u32 }
+        events { Down(u8 in 0..4), Up(u8 in 0..4), Press }
+        on Down(key) do { ctx.held.insert(key); }
+        on Up(key) do { ctx.held.remove(&key); }
+        on Press do { ctx.pressed += 1; }
+    }
+}
+
+#[test]
+fn two_steps_that_undo_each_other_go_although_others_lie_between() {
+    use KeysEvent::{Down, Press, Up};
+    let body = |run: &mut Run<Keys>| {
+        let mut depth = 0;
+        while let Some(event) = run.next() {
+            depth += i32::from(matches!(event, Down(_))) - i32::from(matches!(event, Up(_)));
+            assert!(depth != 0 || run.model().ctx.pressed < 3);
+        }
+    };
+    let events = [Down(0), Press, Press, Up(0), Press];
+    assert_eq!(shrunk(Keys::new(), &events, body), [Press, Press, Press]);
+}
+
+#[test]
+fn equal_values_that_must_stay_equal_fall_together() {
+    statechart! {
+        Names {
+            context { last: u32, repeated: bool }
+            events { Claim(u32 in 1..=1000) }
+            on Claim(name) do { ctx.repeated = std::mem::replace(&mut ctx.last, name) == name; }
+        }
+    }
+    let body = until(|names: &Names| names.ctx.repeated && names.ctx.last >= 77);
+    let claims = |name| [name, name].map(NamesEvent::Claim);
+    assert_eq!(shrunk(Names::new(), &claims(900), body), claims(77));
+}
+
+#[test]
+fn equal_values_are_made_different_if_that_fails_sooner() {
+    statechart! {
+        Index {
+            context { entries: usize, keys: BTreeSet<char> }
+            events { Number(u8 in 0..9), Letter(char in pick('a'..='z')) }
+            on Number(key) do { ctx.entries += 1; ctx.keys.insert(key.into()); }
+            on Letter(key) do { ctx.entries += 1; ctx.keys.insert(key); }
+        }
+    }
+    for event in [IndexEvent::Number(0), IndexEvent::Letter('a')] {
+        let full = until(|index: &Index| index.ctx.entries + index.ctx.keys.len() >= 8);
+        assert_eq!(shrunk(Index::new(), &vec![event; 7], full).len(), 4);
+    }
+}
+
+#[test]
+fn a_detour_becomes_the_direct_way_although_that_moves_another_region() {
+    statechart! {
+        Trip {
+            events { Pack, Walk, Fly, Arrive }
+            parallel Away {
+                state Road {
+                    state Bed { on Pack => Hall; }
+                    state Hall { on Pack => Gate; }
+                    state Gate { on Walk => Field; on Fly => Town; }
+                    state Field { on Walk => Town; }
+                    state Town { on Arrive => Inn; }
+                    state Inn;
+                }
+                state Purse {
+                    state Full { on Fly => Empty; }
+                    state Empty;
+                }
+            }
+        }
+    }
+    use TripEvent::{Arrive, Fly, Pack, Walk};
+    let (events, body) = ([Pack, Pack, Walk, Walk, Arrive], |trip: &Trip| trip.is(TripState::Inn));
+    assert_eq!(shrunk(Trip::new(), &events, until(body)), [Pack, Pack, Fly, Arrive]);
+}
