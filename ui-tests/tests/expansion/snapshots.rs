@@ -28,9 +28,11 @@ fn with_features(tokens: TokenStream) -> TokenStream {
 
 fn formatted(source: &str) -> String {
     let expansion = Call::all_in(source).into_iter().map(Call::expand).collect();
-    let text = prettyplease::unparse(&syn::parse2(with_features(expansion)).unwrap());
+    // Before formatting, or the length of the path would move the line breaks.
+    let code = with_features(expansion).to_string().replace(env!("CARGO_MANIFEST_DIR"), "$PACKAGE");
+    let text = prettyplease::unparse(&syn::parse_str(&code).unwrap());
     assert!(!text.contains("compile_error"), "{text}");
-    text.replace(env!("CARGO_MANIFEST_DIR"), "$PACKAGE")
+    text
 }
 
 #[test]
