@@ -36,7 +36,7 @@ chartcheck::model_test! {
 
         rule ascend when floor == 0 { floor = 4; }
         rule descend when floor > 1 { floor -= 1; }
-        rule slide when floor == 4 { floor = 1; }
+        rule slide(to: u8 in 0..2) when floor == 4 { floor = to; }
 
         never "the first floor": floor == 1;
     }
@@ -63,5 +63,5 @@ fn one_rule_takes_the_place_of_the_last_few() {
     use TwoWaysDownRulesEvent::{Ascend, Descend, Slide};
     let (start, events) = (TwoWaysDownRules::new(), [Ascend, Descend, Descend, Descend]);
     let failure = campaign(0).shrink(start, events, two_ways_down_body).unwrap_err();
-    assert_eq!(failure.events(), [Ascend, Slide]);
+    assert_eq!(failure.events(), [Ascend, Slide { to: 1 }]);
 }
