@@ -30,6 +30,10 @@ pub(super) trait Grow {
 impl<S: Strategy<Value: Datum>> Grow for S {
     fn follow(&self, runner: &mut TestRunner, recipe: &Grown) -> Result<Option<Grown>, String> {
         let mut tree = self.new_tree(runner).map_err(|reason| reason.to_string())?;
+        // A tree may panic if it is complicated before it is simplified, as only a damaged file asks.
+        if let [false, ..] = recipe.turns[..] {
+            return Ok(None);
+        }
         for &simplify in &recipe.turns {
             if !(if simplify { tree.simplify() } else { tree.complicate() }) {
                 return Ok(None);

@@ -70,3 +70,12 @@ fn a_recipe_that_now_gives_another_value_is_stale() {
     assert_says(&edited("NaN", "1.0"), &["stale", "step 3 (Picked)"]);
     assert_says(&edited("\"version\": \"2\"", "\"version\": \"1\""), &["stale", "version 1"]);
 }
+
+#[test]
+fn turns_that_begin_by_complicating_are_the_files_fault_and_not_the_charts() {
+    let file = include_str!("golden/everything.json").replace("Foreign(400)", "Foreign(1000)");
+    let damaged = file.replace("\"turns\": \"", "\"turns\": \"c");
+    assert_ne!(damaged, file);
+    let failure = campaign().replay_json(&damaged, crate::idle::<Everything>).unwrap_err();
+    assert_says(&failure, &["stale", "step 4 (Grown)"]);
+}
