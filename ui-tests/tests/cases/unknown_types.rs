@@ -5,7 +5,7 @@ statechart! {
         context { items: BTreeMap<u8, u8> }
         events { Put { key: Key }, Get -> Valeu }
         on Put;
-        on Get do { todo!() }
+        on Get do { panic!() }
     }
 }
 
