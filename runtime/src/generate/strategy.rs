@@ -74,7 +74,8 @@ impl Kit {
             .flat_map(|case| case.fields.iter().map(move |field| (case, field)));
         fields.find_map(|(case, field)| {
             let site = &self.sites[field.site];
-            let (event, field, why) = (case.variant, field.name, site.gave_up.as_ref().filter(|_| !site.fertile)?);
+            let why = site.gave_up.as_ref().filter(|_| !site.fertile)?;
+            let (event, field) = (case.variant, field.name);
             Some(format!(
                 "{event} was never sent, because the strategy of `{event}.{field}` gave no value: {why}. \
                  Loosen its filter, or build the values that it wants"
@@ -118,8 +119,9 @@ impl Draw<'_> {
                 None => self.reject(Rejection::Exhausted),
             },
             Err(reason) => {
-                site.into_iter()
-                    .for_each(|site| self.kit.sites[site].gave_up = Some(reason.clone()));
+                if let Some(site) = site {
+                    self.kit.sites[site].gave_up = Some(reason);
+                }
                 self.empty()
             }
         }

@@ -15,6 +15,5 @@ pub fn fail(what: impl Display, place: impl Display, details: impl Display) -> !
 /// Ends the campaign that is under way on this thread, because the test cannot be played: a program is
 /// not installed, say. The test fails, and nothing is shrunk or saved.
 pub fn abandon(what: impl Display, at: &Location<'_>, why: impl Display) -> ! {
-    let place = format!("{}:{}", at.file(), at.line());
-    Fault::misuse_at(place, &what.to_string(), &why.to_string()).raise()
+    Fault::misuse_at(super::place(at), &what.to_string(), &why.to_string()).raise()
 }

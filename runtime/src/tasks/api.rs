@@ -9,7 +9,7 @@ use super::scheduler::Turn;
 use super::{Clock, Scheduler};
 use crate::machine::Chart;
 use crate::pick;
-use crate::run::{Blame, Fault, Run};
+use crate::run::{Blame, Fault, Run, place};
 
 /// The most polls before one event, since a task may be ready for ever.
 const POLLS_BEFORE_A_STEP: usize = 64;
@@ -66,7 +66,7 @@ impl<C: Chart> Run<C> {
         let scheduler = self.scheduler();
         if (0..POLLS_TO_SETTLE).all(|_| self.run_one(&scheduler, None)) {
             let at = std::panic::Location::caller();
-            Fault::new(Blame::System, "run.settle", Some(format!("{}:{}", at.file(), at.line())))
+            Fault::new(Blame::System, "run.settle", Some(place(at)))
                 .saying(format!("the tasks were still going after {POLLS_TO_SETTLE} polls"))
                 .raise();
         }
