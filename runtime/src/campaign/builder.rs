@@ -46,7 +46,7 @@ impl<C: Chart> Campaign<C> {
             steps: None,
             refusals: true,
             swarm: None,
-            prefixes: Vec::new(),
+            prefixes: Default::default(),
         };
         let options = Options {
             name: None,
@@ -59,6 +59,7 @@ impl<C: Chart> Campaign<C> {
             paths: Default::default(),
             unreachable: None,
             quotas: Vec::new(),
+            conditions: Vec::new(),
             steering,
             overrides: Overrides::none(C::SCHEMA),
             start: Start::drawn::<C>(),

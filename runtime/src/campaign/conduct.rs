@@ -65,6 +65,9 @@ pub(super) fn conduct<'a>(
     if plays && let Err(mistake) = options.read_environment() {
         options.mistakes.push(mistake);
     }
+    if let Limits { runs: None, steps: None, time: None } = options.limits {
+        options.limits.runs = options.steering.prefixes.round();
+    }
     let host =
         plays.then(|| Host::install(&options.executor).map_err(|why| options.mistakes.push(why)));
     // The shards of a path test must all plan the same paths.
@@ -145,12 +148,12 @@ impl Conductor<'_> {
         }
         let replayed = self.work();
         if self.options.paths.strategy.is_some() {
-            return self.walk(replayed);
+            return self.walk(replayed).and_then(|stop| self.meet_conditions(stop));
         }
         let stop = self.search(replayed)?;
         self.mend(stop, replayed)?;
         let problem = self.judge(replayed).or_else(|| self.shortfall());
-        problem.map_or(Ok(stop), |problem| Err(self.problem(problem)))
+        problem.map_or_else(|| self.meet_conditions(stop), |problem| Err(self.problem(problem)))
     }
 
     fn work(&self) -> Work {

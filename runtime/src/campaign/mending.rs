@@ -18,7 +18,7 @@ impl Conductor<'_> {
         let options = &self.options;
         matches!(options.limits, Limits { runs: None, steps: None, time: None })
             && options.steering.search == Search::Guided
-            && options.steering.prefixes.is_empty()
+            && options.steering.prefixes.list.is_empty()
             && options.source.is_none()
             && !self.runner.books().0.schema.has_rules()
             && options.recording.shard.is_none()

@@ -36,6 +36,8 @@ pub(super) struct Options {
     /// The states and the transitions that an exhaustive check has ruled out.
     pub unreachable: Option<(Vec<usize>, Vec<usize>)>,
     pub quotas: Vec<(String, crate::temporal::Quota)>,
+    /// What must hold of the report, by name.
+    pub conditions: Vec<(String, Goal)>,
     pub steering: Steering,
     pub overrides: Overrides,
     pub start: Start,

@@ -19,7 +19,7 @@ use crate::search::LONGEST_RUN;
 impl Options {
     /// Without a `seed`, the paths are the same every time.
     pub(super) fn plan(&self, kit: &mut Kit) -> Result<Plan, String> {
-        if self.source.is_some() || !self.steering.prefixes.is_empty() {
+        if self.source.is_some() || !self.steering.prefixes.list.is_empty() {
             return Err(
                 "paths cannot be combined with `source` or `prefix`; use `start_from`".into()
             );

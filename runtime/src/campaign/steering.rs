@@ -8,7 +8,7 @@ use super::Campaign;
 use super::options::Options;
 use crate::generate::{Case, Datum, Generator, Kept, Schema, Start, Value, cast, typed};
 use crate::machine::{Chart, Table};
-use crate::search::{Custom, EventSource, Search};
+use crate::search::{Custom, EventSource, Prefix, Search};
 
 type Tables = (&'static Table, &'static Schema);
 
@@ -153,7 +153,26 @@ impl<C: Chart> Campaign<C> {
 
     /// Begins runs with these events, which are not shrunk. Several prefixes take turns.
     pub fn prefix(self, events: impl IntoIterator<Item = C::Event>) -> Self {
-        self.with(|options| options.steering.prefixes.push(erase(events)))
+        let prefix = Prefix { events: erase(events), runs: None };
+        self.with(|options| options.steering.prefixes.list.push(prefix))
+    }
+
+    /// Several prefixes, each with the number of runs that it begins. With no limit set, the campaign is
+    /// just those runs. A longer one goes through them again.
+    pub fn prefixes<P: IntoIterator<Item = C::Event>>(
+        mut self,
+        prefixes: impl IntoIterator<Item = (P, u64)>,
+    ) -> Self {
+        let mut any = false;
+        for (events, runs) in prefixes {
+            any |= runs > 0;
+            self.options
+                .steering
+                .prefixes
+                .list
+                .push(Prefix { events: erase(events), runs: Some(runs) });
+        }
+        self.require(any, "`prefixes` has none that begins a run")
     }
 
     /// Takes events from a strategy of your own.

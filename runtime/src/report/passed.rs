@@ -6,7 +6,7 @@ use std::fmt;
 use super::render::count;
 use crate::coverage::Item;
 use crate::generate::Kit;
-use crate::run::{Coverage, Ledger};
+use crate::run::{Coverage, Ledger, Score};
 use crate::temporal::Statistics;
 
 /// Why a campaign stopped.
@@ -58,12 +58,13 @@ pub struct Report {
     pub(crate) stop: Stop,
     runs: u64,
     steps: u64,
-    longest: usize,
+    lengths: BTreeMap<usize, u64>,
     left_early: u64,
     labels: BTreeMap<String, u64>,
     statistics: Statistics,
     notes: Vec<String>,
-    best_score: Option<f64>,
+    best: Option<Score>,
+    improvements: u64,
     coverage: Coverage,
     /// Each rule and how often it ran, unless the test has a chart.
     pub(super) rules: Vec<(&'static str, u64)>,
@@ -84,7 +85,7 @@ impl Report {
             stop,
             runs: ledger.runs,
             steps: ledger.steps,
-            longest: ledger.longest,
+            lengths: ledger.lengths.clone(),
             left_early: ledger.left_early,
             labels: statistics
                 .labels
@@ -93,7 +94,8 @@ impl Report {
                 .collect(),
             statistics,
             notes: ledger.notes.clone(),
-            best_score: ledger.best_score,
+            best: ledger.best.clone(),
+            improvements: ledger.improvements,
             coverage: ledger.tally.coverage(),
         }
     }
@@ -125,7 +127,12 @@ impl Report {
 
     /// The number of steps in the longest run.
     pub fn longest_run(&self) -> usize {
-        self.longest
+        self.lengths.last_key_value().map_or(0, |(steps, _)| *steps)
+    }
+
+    /// For each number of steps, how many runs had it.
+    pub fn run_lengths(&self) -> &BTreeMap<usize, u64> {
+        &self.lengths
     }
 
     /// How many runs had each [`label`](crate::Run::label).
@@ -150,7 +157,36 @@ impl Report {
 
     /// The highest score given to [`target`](crate::Run::target).
     pub fn best_score(&self) -> Option<f64> {
-        self.best_score
+        self.best.as_ref().map(|best| best.value)
+    }
+
+    /// The label of that score, if it was given to [`target_as`](crate::Run::target_as).
+    pub fn best_label(&self) -> Option<&str> {
+        self.best.as_ref().map(|best| &*best.label).filter(|label| !label.is_empty())
+    }
+
+    /// How many runs scored higher than all before them.
+    pub fn improvements(&self) -> u64 {
+        self.improvements
+    }
+
+    /// How the lengths of the runs are spread, if they differ.
+    fn write_lengths(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lengths.len() < 2 {
+            return Ok(());
+        }
+        let [shortest, lower, median, upper, longest] = [0, 1, 2, 3, 4].map(|quarters| {
+            let mut runs = 0;
+            let reached = self.lengths.iter().find(|(_, more)| {
+                runs += *more;
+                runs * 4 >= self.runs * quarters
+            });
+            reached.map_or(0, |(steps, _)| *steps)
+        });
+        writeln!(
+            f,
+            "  run lengths  {shortest} to {longest} steps, with quartiles {lower}, {median} and {upper}"
+        )
     }
 
     /// The table of what the checked steps sent.
@@ -171,7 +207,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, chart, seed, stop, longest, .. } = self;
+        let (Self { name, chart, seed, stop, .. }, longest) = (self, self.longest_run());
         let (steps, runs) = (count(self.steps, "step"), count(self.runs, "run"));
         writeln!(
             f,
@@ -186,9 +222,12 @@ impl fmt::Display for Report {
             writeln!(f, "  rule         {rule}: {ran}")?;
         }
         write!(f, "{}", self.statistics)?;
+        self.write_lengths(f)?;
         self.notes.iter().try_for_each(|note| writeln!(f, "  note         {note}"))?;
-        if let Some(score) = self.best_score {
-            writeln!(f, "  best score   {score}")?;
+        if let Some(score) = self.best_score() {
+            let label = self.best_label().map(|label| format!(" ({label})")).unwrap_or_default();
+            let improvements = count(self.improvements, "improvement");
+            writeln!(f, "  best score   {score}{label}, after {improvements}")?;
         }
         if self.left_early > 0 {
             let runs = count(self.left_early, "run");

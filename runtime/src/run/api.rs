@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt::Display;
 use std::panic::Location;
 use std::rc::Rc;
 
-use super::Fault;
 use super::play::Play;
+use super::{Fault, Score};
 use crate::generate::{Datum, Generator, Live, Model, Move, cast, typed};
 use crate::machine::{Chart, Step, Storage};
 use crate::tasks::Host;
@@ -169,9 +170,15 @@ impl<C: Chart> Run<C> {
 
     /// Steers the search: later runs continue from the steps that scored highest.
     pub fn target(&self, score: impl Into<f64>) {
-        let (score, mut play) = (score.into(), self.play.borrow_mut());
-        if play.score.is_none_or(|(best, _)| score > best) && !score.is_nan() {
-            play.score = Some((score, play.script.turns.len()));
+        self.target_as("", score);
+    }
+
+    /// The same, with a label that the report gives if this score is the best.
+    pub fn target_as(&self, label: impl Display, score: impl Into<f64>) {
+        let value = score.into();
+        if Score::is_beaten_by(&self.play.borrow().score, value) {
+            let score = Score { value, steps: self.steps(), label: label.to_string() };
+            self.play.borrow_mut().score = Some(score);
         }
     }
 }

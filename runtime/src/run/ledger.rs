@@ -1,8 +1,28 @@
 //! What a campaign has seen over all its counted runs: coverage, properties, labels and the best score.
 
+use std::collections::BTreeMap;
+
 use super::coverage::Tally;
 use crate::generate::Kit;
 use crate::temporal::{Book, Demand, Labels, Rule, Statistics, explain};
+
+/// What a body gave to `target`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Score {
+    pub value: f64,
+    /// How many steps its run had taken.
+    pub steps: usize,
+    pub label: String,
+}
+
+impl Score {
+    pub fn is_beaten_by(best: &Option<Self>, value: f64) -> bool {
+        match best {
+            Some(best) => value > best.value,
+            None => !value.is_nan(),
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Ledger {
@@ -19,10 +39,13 @@ pub(crate) struct Ledger {
     pub steps: u64,
     /// Steps after which the body asked for another.
     pub checked: u64,
-    pub longest: usize,
+    /// How many runs had each number of steps.
+    pub lengths: BTreeMap<usize, u64>,
     /// Runs whose body returned before it was told that the run was over.
     pub left_early: u64,
-    pub best_score: Option<f64>,
+    pub best: Option<Score>,
+    /// Runs that scored higher than all before them.
+    pub improvements: u64,
 }
 
 impl Ledger {
@@ -41,9 +64,10 @@ impl Ledger {
             runs: 0,
             steps: 0,
             checked: 0,
-            longest: 0,
+            lengths: BTreeMap::new(),
             left_early: 0,
-            best_score: None,
+            best: None,
+            improvements: 0,
         }
     }
 

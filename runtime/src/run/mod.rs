@@ -27,7 +27,7 @@ pub(crate) use api::{harness, place};
 pub(crate) use bystanders::Bystanders;
 pub(crate) use coverage::Tally;
 pub(crate) use fault::{Blame, Fault};
-pub(crate) use ledger::Ledger;
+pub(crate) use ledger::{Ledger, Score};
 #[cfg(feature = "shuttle")]
 pub(crate) use panics::install_hook;
 pub(crate) use panics::{catch, on_abort};

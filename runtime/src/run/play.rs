@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::oracle::Oracle;
 use super::properties::Hindsight;
 use super::pulse::{Beat, Pulse};
-use super::{Blame, Drawn, Fault, Ledger, Played, Script, Skip, Skipped, Turn};
+use super::{Blame, Drawn, Fault, Ledger, Played, Score, Script, Skip, Skipped, Turn};
 use crate::generate::{Bias, Choice, Draw, How, Kit, Model, Move, Rejection, Repair, Value};
 use crate::machine::Mark;
 
@@ -77,8 +77,8 @@ pub(crate) struct Play {
     pub fault: Option<Fault>,
     /// Whether the body has been told that there are no more events.
     pub over: bool,
-    /// The best `target` score of the run, and how many steps it took.
-    pub score: Option<(f64, usize)>,
+    /// The best of the run.
+    pub score: Option<Score>,
     pub skipped: Skipped,
     pub pulse: Pulse,
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::play::Play;
-use super::{Attachment, Blame, Fault, Ledger, Replay, Script, Source, catch};
+use super::{Attachment, Blame, Fault, Ledger, Replay, Score, Script, Source, catch};
 use crate::generate::{Kit, Model};
 
 /// The user's body, wrapped so that it takes and gives back the untyped parts of its `Run`.
@@ -25,7 +25,7 @@ pub(crate) struct Played {
     pub fault: Option<Fault>,
     /// Whether the body went on until it was told that the run was over.
     pub finished: bool,
-    pub score: Option<(f64, usize)>,
+    pub score: Option<Score>,
 }
 
 impl Played {
@@ -114,11 +114,14 @@ impl<'a> Runner<'a> {
         let steps = script.turns.len() - play.skipped.dropped;
         if counted {
             play.ledger.steps += steps as u64;
-            play.ledger.longest = play.ledger.longest.max(steps);
+            *play.ledger.lengths.entry(steps).or_default() += 1;
             play.ledger.left_early += u64::from(fault.is_none() && !play.over);
-            let scores =
-                play.score.map(|(score, _)| score).into_iter().chain(play.ledger.best_score);
-            play.ledger.best_score = scores.reduce(f64::max);
+            if let Some(score) = &play.score
+                && Score::is_beaten_by(&play.ledger.best, score.value)
+            {
+                play.ledger.best = Some(score.clone());
+                play.ledger.improvements += 1;
+            }
         }
         Played { script, steps, fault, finished: play.over, score: play.score.take() }
     }

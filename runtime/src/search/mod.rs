@@ -10,6 +10,7 @@ mod dead_ends;
 mod edges;
 mod novelty;
 mod planner;
+mod prefixes;
 mod searcher;
 mod setbacks;
 mod walker;
@@ -17,6 +18,7 @@ mod walker;
 pub use custom::{Choices, EventSource};
 
 pub(crate) use custom::{Custom, Written};
+pub(crate) use prefixes::{Prefix, Prefixes};
 pub(crate) use searcher::{LONGEST_RUN, Searcher, Steering, draw_start};
 
 /// How a campaign chooses its events.

@@ -6,12 +6,10 @@ use std::rc::Rc;
 use super::dead_ends::DeadEnds;
 use super::planner::{Planner, SEGMENT};
 use super::walker::{Laps, Walker};
-use super::{Search, Written};
-use crate::generate::{
-    Bias, Choice, How, Kit, Model, Move, Repair, Value, is_cheap_to_copy, place,
-};
+use super::{Prefixes, Search, Written};
+use crate::generate::{Bias, Choice, How, Kit, Model, Move, Repair, is_cheap_to_copy, place};
 use crate::machine::Mark;
-use crate::run::{Played, Progress, Replay, Script, Skip, Source, Turn};
+use crate::run::{Played, Progress, Replay, Score, Script, Skip, Source, Turn};
 
 /// The longest run, unless the test sets it.
 pub(crate) const LONGEST_RUN: usize = 1_000;
@@ -37,7 +35,7 @@ pub(crate) struct Steering {
     pub steps: Option<usize>,
     pub refusals: bool,
     pub swarm: Option<bool>,
-    pub prefixes: Vec<Rc<[Value]>>,
+    pub prefixes: Prefixes,
 }
 
 /// How a run begins, before the search takes over.
@@ -72,6 +70,9 @@ pub(crate) struct Searcher {
     length: usize,
     idle: usize,
     best: Option<(f64, Script)>,
+    /// The prefix whose turn it is, and the one whose turn it was in the best run.
+    turn: Option<usize>,
+    best_turn: Option<usize>,
     /// The turns of the last run, unless it was the best.
     last: Vec<Turn>,
 }
@@ -104,6 +105,8 @@ impl Searcher {
             length: 0,
             idle: 0,
             best: None,
+            turn: None,
+            best_turn: None,
             last: Vec::new(),
         }
     }
@@ -127,9 +130,9 @@ impl Searcher {
     fn begin_with_prefix(
         &mut self,
         kit: &mut Kit,
+        index: usize,
     ) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
-        let index = (self.runs - 1) % self.steering.prefixes.len();
-        let prefix = Rc::clone(&self.steering.prefixes[index]);
+        let prefix = Rc::clone(&self.steering.prefixes.list[index].events);
         let mut begun = draw_start(kit)?;
         for _ in 0..STARTS {
             if begun.1.is_empty() || Written::fits(kit, &*begun.0, &prefix) {
@@ -226,14 +229,14 @@ impl Searcher {
 
 impl Source for Searcher {
     fn passed(&mut self, played: Played) {
-        if let Some((score, steps)) = played.score
+        if let Some(Score { value: score, steps, .. }) = played.score
             && self.best.as_ref().is_none_or(|(best, script)| {
                 score > *best || score == *best && steps <= script.turns.len()
             })
         {
             let mut script = played.script;
             script.turns.truncate(steps.max(script.fixed));
-            self.best = Some((score, script));
+            (self.best, self.best_turn) = (Some((score, script)), self.turn);
         } else {
             self.last = played.script.turns;
         }
@@ -256,7 +259,10 @@ impl Source for Searcher {
         if let Some(dead_ends) = &mut self.dead_ends {
             dead_ends.begin();
         }
-        self.climbing = self.best.is_some() && self.roamed * 4 > self.steps;
+        self.turn = self.steering.prefixes.turn();
+        self.climbing = self.best.is_some() && self.roamed * 4 > self.steps
+            // A prefix must have the runs that were counted out to it.
+            && (self.turn == self.best_turn || self.steering.prefixes.round().is_none());
         if let Some((_, best)) = self.best.as_ref().filter(|_| self.climbing) {
             // Steps back now and then, in case the best is a dead end, and drops a stretch now and
             // then, in case the way there is too long to leave room.
@@ -276,10 +282,9 @@ impl Source for Searcher {
             self.opening = Opening::Summit(replay);
             return begun;
         }
-        if self.steering.prefixes.is_empty() {
-            draw_start(kit)
-        } else {
-            self.begin_with_prefix(kit)
+        match self.turn {
+            Some(index) => self.begin_with_prefix(kit, index),
+            None => draw_start(kit),
         }
     }
 

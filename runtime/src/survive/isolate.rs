@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::child::{Child, Errand, Launch};
 use super::wire::{Dice, Ending, FromChild, Sent, ToChild, codecs, from_json, stand_in};
 use crate::generate::{Choice, How, Model, Repair, Value, canonical};
-use crate::run::{Drawn, Fault, Play, attach, catch};
+use crate::run::{Drawn, Fault, Play, Score, attach, catch};
 
 /// Plays one run in a process of its own.
 pub(crate) fn isolated(launch: &Launch, play: &mut Play, model: &mut dyn Model) -> Option<Fault> {
@@ -94,7 +94,8 @@ fn rebuild(play: &mut Play, model: &dyn Model, kind: usize, fields: Vec<Json>) -
 fn close(play: &mut Play, ending: Ending) -> Option<Fault> {
     let Ending { fault, attachments, statistics, score } = ending;
     attachments.into_iter().for_each(attach);
-    play.score = score.map(|(bits, steps)| (f64::from_bits(bits), steps));
+    play.score =
+        score.map(|(bits, steps, label)| Score { value: f64::from_bits(bits), steps, label });
     if play.counted {
         play.ledger.absorb(statistics);
     }

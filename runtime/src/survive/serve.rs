@@ -104,7 +104,7 @@ pub(crate) fn serve(runner: &mut Runner<'_>, leave: impl FnOnce()) -> ! {
         attachments: played.fault.iter().flat_map(|fault| fault.attachments.clone()).collect(),
         fault: played.fault.map(Into::into),
         statistics: ledger.statistics(),
-        score: played.score.map(|(score, steps)| (score.to_bits(), steps)),
+        score: played.score.map(|score| (score.value.to_bits(), score.steps, score.label)),
     })));
     std::process::exit(0)
 }

@@ -81,8 +81,8 @@ pub(crate) struct Ending {
     pub(super) fault: Option<SentFault>,
     pub(super) attachments: Vec<Attachment>,
     pub(super) statistics: crate::temporal::Statistics,
-    /// The bits of the score, which JSON could not hold if it were infinite.
-    pub(super) score: Option<(u64, usize)>,
+    /// With the bits of its value, which JSON could not hold if it were infinite.
+    pub(super) score: Option<(u64, usize, String)>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -218,3 +218,30 @@ fn shrinking_stays_on_the_failure_that_was_found() {
         assert_says(&failure, &["\n  deep\n", "also    panicked", "(shallow)"]);
     }
 }
+
+statechart! {
+    Pages {
+        events { Next }
+        state First { on Next => Second; }
+        state Second { on Next => Third; }
+        state Third { on Next => Last; }
+        state Last;
+    }
+}
+
+chartcheck::model_test! {
+    #[options(expect_failure = "in _ panicked")]
+    fn pages for Pages {
+        on Next => {},
+        in First { run.collect("first", run.steps()); }
+        in _ { run.collect("other", run.steps()); assert!(!is!(Last)); }
+        in Third { run.collect("third", run.steps()); }
+    }
+}
+
+#[test]
+fn a_line_for_any_other_state_runs_only_where_no_named_one_does() {
+    let next = |times| campaign().replay(Pages::new(), vec![PagesEvent::Next; times], pages_body);
+    assert!(next(2).unwrap().labels().keys().eq(["first: 0", "other: 1", "third: 2"]));
+    assert_eq!(next(3).unwrap_err().events().len(), 3);
+}

@@ -95,6 +95,45 @@ fn labels_count_runs_and_the_best_score_is_kept() {
 }
 
 #[test]
+fn the_best_score_has_its_label_and_each_better_run_is_counted() {
+    let mut scores = [f64::NAN, 2.0, 1.0, 2.0, 5.0, 3.0].into_iter().enumerate();
+    let report = short().runs(6).check(|run| {
+        let (nth, score) = scores.next().unwrap();
+        run.target_as(format_args!("run {nth}"), score);
+        run.target(score - 1.0);
+        idle(run);
+    });
+    let report = report.unwrap();
+    assert_eq!((report.best_label(), report.improvements()), (Some("run 4"), 2));
+    assert_says(&report, &["best score   5 (run 4), after 2 improvements"]);
+    let unused = short().check(idle).unwrap();
+    assert_eq!((unused.best_score(), unused.best_label(), unused.improvements()), (None, None, 0));
+}
+
+#[test]
+fn the_report_has_the_spread_of_the_runs_lengths() {
+    let paths = [7, 1, 3, 3, 9, 2, 4, 5].map(|steps| vec![Read; steps]);
+    let report = campaign::<Counter>().given_paths(paths).check(idle).unwrap();
+    let lengths = [(1, 1), (2, 1), (3, 2), (4, 1), (5, 1), (7, 1), (9, 1)];
+    assert_eq!(report.run_lengths(), &lengths.into());
+    assert_says(&report, &["run lengths  1 to 9 steps, with quartiles 2, 3 and 5"]);
+}
+
+#[test]
+fn anything_can_be_required_of_the_report() {
+    let whole = || short().require_that("time enough", |report| report.stop() != Stop::Time);
+    whole().check(idle).unwrap();
+    let failure = whole().time(Duration::ZERO).check(idle).unwrap_err();
+    assert_says(&failure, &["\"time enough\" was required", "its time was up", "rerun"]);
+    assert!(!failure.is_counterexample());
+
+    let long = || campaign().require_that("long", |report| report.longest_run() > 1);
+    long().given_paths([[Read, Read]]).check(idle::<Counter>).unwrap();
+    long().given_paths([[Read]]).check(idle).unwrap_err();
+    long().replay(Counter::new(), [Read], idle).unwrap();
+}
+
+#[test]
 fn a_test_may_change_weights_preconditions_and_generators() {
     let sent = |campaign| runs_of(campaign).concat();
     assert!(!sent(short().weight("Reset", 0)).contains(&Reset));

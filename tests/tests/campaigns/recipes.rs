@@ -49,15 +49,13 @@ fn a_run_and_a_search_can_be_held_to_a_time() {
 }
 
 #[test]
-fn labels_count_contexts_and_lengths() {
+fn labels_count_contexts() {
     let report = campaign().runs(30).steps(1).weight("Add", 0).check(|run: &mut Run<Counter>| {
         while run.next().is_some() {
             run.collect("total", run.model().ctx.total);
         }
-        run.collect("length", run.steps());
     });
-    let expected = [("length: 1".into(), 30), ("total: 0".into(), 30)];
-    assert_eq!(report.unwrap().labels(), &expected.into());
+    assert_eq!(report.unwrap().labels(), &[("total: 0".into(), 30)].into());
 }
 
 #[test]

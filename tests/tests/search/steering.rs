@@ -108,6 +108,28 @@ fn prefixes_take_turns() {
 }
 
 #[test]
+fn each_prefix_begins_as_many_runs_as_it_is_given() {
+    use KeysEvent::{A, B, C};
+    let counted = || campaign::<Keys>(0).steps(5).prefixes([([A], 3), ([B], 0), ([C], 1)]);
+    let firsts = |campaign: Campaign<Keys>| {
+        let mut firsts = Vec::new();
+        let body = |run: &mut Run<Keys>| {
+            firsts.extend(run.next());
+            while run.next().is_some() {
+                run.target(run.model().ctx.typed.len() as f64);
+            }
+        };
+        campaign.check(body).unwrap();
+        firsts
+    };
+    assert_eq!(firsts(counted()), [A, C, A, A]);
+    assert_eq!(firsts(counted().runs(12)), [A, C, A, A, A, C, A, A, A, C, A, A]);
+    assert_eq!(firsts(counted().prefix([B])), [A, C, B, A, A]);
+    let none = campaign(0).prefixes([([A], 0)]).check(until(|_: &Keys| false));
+    assert_says(&none.unwrap_err(), &["`prefixes` has none that begins a run"]);
+}
+
+#[test]
 fn a_prefix_that_cannot_be_sent_names_its_step() {
     let campaign = campaign(0).prefix([KeysEvent::A, KeysEvent::Digit(10)]);
     let failure = campaign.check(until(|_: &Keys| false)).unwrap_err();

@@ -42,6 +42,10 @@ pub(super) struct Block<'a> {
     pub preamble: TokenStream,
     pub checks: TokenStream,
     pub finally: TokenStream,
+    /// The test of each `in` line that names states.
+    places: Vec<TokenStream>,
+    /// The oracle and the block of each `in _`.
+    elsewhere: Vec<(TokenStream, TokenStream)>,
     /// Whether a line could not be read, so that an event may only seem to be missing.
     broken: bool,
 }
@@ -181,8 +185,20 @@ impl<'a> Block<'a> {
             __cc::oracle::checking(#run, __cc::Some(ORACLE));
             let #ctx = __cc::Chart::context(#run.model());
         };
-        let (arms, checks, finally) = Default::default();
-        Self { krate, chart, home, errors, arms, preamble, checks, finally, broken: false }
+        let (arms, checks, finally, places, elsewhere, broken) = Default::default();
+        Self {
+            krate,
+            chart,
+            home,
+            errors,
+            arms,
+            preamble,
+            checks,
+            finally,
+            places,
+            elsewhere,
+            broken,
+        }
     }
 
     pub fn read_line(&mut self, mut line: Cursor) {
@@ -202,6 +218,10 @@ impl<'a> Block<'a> {
         let setup = self.code(&setup);
         while !cursor.is_empty() {
             self.read_line(take_line(&mut cursor, 1));
+        }
+        let places = &self.places;
+        for (oracle, block) in &self.elsewhere {
+            self.checks.extend(quote!({ #oracle if true #(&& !#places)* #block }));
         }
         let (run, ctx, allow) = (self.variable("run"), self.variable("ctx"), allow_reshaping());
         let Self { krate, chart, arms, checks, finally, .. } = &self;
@@ -349,10 +369,16 @@ impl<'a> Block<'a> {
                 self.checks.extend(quote!({ #oracle match (&(#system), &(#model)) { (#left, #right) => #compared } }));
             }
             "in" => {
-                let test = self.is(line)?;
+                let test = (!line.eat("_")).then(|| self.is(line)).transpose()?;
                 let (oracle, block) = (self.oracle(&line.since(0), keyword.span()), line.block()?);
-                let (test, block) = (self.code(&test), self.code(&quote!(#block)));
-                self.checks.extend(quote!({ #oracle if #test #block }));
+                let block = self.code(&quote!(#block));
+                match test.map(|test| self.code(&test)) {
+                    Some(test) => {
+                        self.checks.extend(quote!({ #oracle if #test #block }));
+                        self.places.push(test);
+                    }
+                    None => self.elsewhere.push((oracle, block)),
+                }
             }
             "finally" => {
                 let (oracle, block) = (self.oracle(&line.since(0), keyword.span()), line.block()?);
