@@ -7,7 +7,7 @@ use super::Campaign;
 use super::conduct::Job;
 use super::options::Limits;
 use super::steering::erase;
-use crate::concurrent::{Brancher, Concurrent, Driver, tasks::Tasks, threads};
+use crate::concurrent::{Brancher, Concurrent, Cores, Driver, tasks::Tasks, threads};
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
 use crate::run::Lane;
@@ -79,7 +79,7 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
     {
         let (shape, file) = (&self.options.shape, caller());
         let branches = if shape.mistake().is_some() { 0 } else { shape.lengths().len() };
-        threads::with_driver(branches, &mut threads::patience(), make, apply, |driver| {
+        threads::with_driver(branches, &mut Cores::new(), make, apply, |driver| {
             self.concurrently(driver, file)
         })
     }

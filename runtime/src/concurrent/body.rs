@@ -17,6 +17,8 @@ use crate::run::{Fault, Lane, Run, attach, catch};
 const SLACK: u64 = 4;
 /// On threads, the longest that one run is retried.
 const RETRY_TIME: Duration = Duration::from_secs(1);
+/// On threads, how long a campaign tries for its first overlap.
+const FIRST_OVERLAP_TIME: Duration = Duration::from_secs(30);
 
 /// Makes a system, and all the calls of an attempt on it.
 pub(crate) trait Driver<C: Chart> {
@@ -50,11 +52,21 @@ pub(crate) struct Concurrent<'a, C: Chart> {
     known: HashMap<u64, Result<(), Fault>>,
     /// How many attempts in a row have had no calls overlap.
     apart: u64,
+    /// Whether any has had.
+    has_met: bool,
 }
 
 impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
     pub fn new(driver: &'a mut dyn Driver<C>, shape: Shape, refusals: bool) -> Self {
-        Self { driver, shape, refusals, fresh: Rc::default(), known: HashMap::new(), apart: 0 }
+        Self {
+            driver,
+            shape,
+            refusals,
+            fresh: Rc::default(),
+            known: HashMap::new(),
+            apart: 0,
+            has_met: false,
+        }
     }
 
     pub fn play(&mut self, run: &mut Run<C>) {
@@ -122,7 +134,8 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
     ) -> Result<(), Fault> {
         let (controlled, started, mut counted) = (self.driver.controls_order(), Instant::now(), 0);
         let mut met = false;
-        for made in 0..wanted.saturating_mul(SLACK) {
+        let can_meet = !controlled && branch_lengths(calls).len() > 1;
+        for made in 0.. {
             run.play.borrow_mut().stir();
             let attempt = Arc::new(Attempt::new(calls, mix(key, made), self.apart >= SLACK));
             let driven = catch(|| self.driver.drive(start, &attempt));
@@ -138,13 +151,27 @@ impl<'a, C: Chart<Reply: PartialEq>> Concurrent<'a, C> {
             counted += u64::from(overlapped || controlled || wanted == 1);
             let late =
                 !controlled && made >= self.shape.attempts && started.elapsed() >= RETRY_TIME;
-            if counted == wanted || late {
+            self.has_met |= overlapped;
+            if can_meet && !self.has_met {
+                if started.elapsed() >= FIRST_OVERLAP_TIME {
+                    return Err(never_overlapped(made + 1));
+                }
+            } else if counted >= wanted || late || made + 1 >= wanted.saturating_mul(SLACK) {
                 break;
             }
         }
         run.label(if met { "calls overlapped" } else { "no calls overlapped" });
         Ok(())
     }
+}
+
+fn never_overlapped(attempts: u64) -> Fault {
+    let why = format!(
+        "no two calls overlapped in {attempts} attempts, so nothing concurrent was checked. Run the test \
+         with a core to spare, or use `check_shuttle`"
+    );
+    // With a place, it is not taken for the fault of a saved failure.
+    Fault { location: Some(String::new()), ..Fault::misuse(why) }
 }
 
 /// `calls` are sorted by lane.

@@ -8,6 +8,7 @@
 
 mod attempt;
 mod body;
+mod cores;
 mod judge;
 mod obligations;
 #[cfg(feature = "shuttle")]
@@ -18,6 +19,7 @@ pub(crate) mod threads;
 
 pub(crate) use attempt::{Attempt, Record};
 pub(crate) use body::{Concurrent, Driver};
+pub(crate) use cores::Cores;
 pub(crate) use judge::explain;
 pub(crate) use source::Brancher;
 

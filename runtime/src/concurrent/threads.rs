@@ -2,23 +2,22 @@
 
 use std::hint::spin_loop;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant};
 
 use super::Driver;
 use super::attempt::Attempt;
+use super::cores::{Ambush, Cores, Roll};
 use crate::generate::{Rng, mix};
 use crate::machine::Chart;
 use crate::run::{Fault, catch};
+use crate::survive::forbid_exit;
 
 /// How many times a thread looks for the others, before its first call and before each later one. It then
 /// goes on alone, since they may be blocked or have no core.
 const SPINS: [usize; 2] = [3_000, 300];
 /// The most spins by which a call is put off, so that calls meet at different offsets.
 const JITTER: usize = 32;
-/// How long a campaign waits in all, on a busy machine, for two of its threads to have cores at once.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What the threads of one attempt share.
 struct Heat<S, E, R> {
@@ -26,6 +25,7 @@ struct Heat<S, E, R> {
     attempt: Arc<Attempt<E, R>>,
     /// How many calls the branches have come up to.
     arrivals: AtomicUsize,
+    ambush: Option<Ambush>,
 }
 
 impl<S, E: Clone, R> Heat<S, E, R> {
@@ -39,7 +39,7 @@ impl<S, E: Clone, R> Heat<S, E, R> {
             let (event, mut jitter) = (attempt.event(call), rng.skewed(JITTER));
             let mut spins = if round == 0 { SPINS[0] } else { SPINS[1] * usize::from(in_step) };
             self.arrivals.fetch_add(1, SeqCst);
-            while spins > 0 && self.arrivals.load(SeqCst) < everyone {
+            while self.ambush.is_none() && spins > 0 && self.arrivals.load(SeqCst) < everyone {
                 spins -= 1;
                 spin_loop();
             }
@@ -58,34 +58,6 @@ fn receive<T>(receiver: &Receiver<T>) -> Option<T> {
     (0..SPINS[1]).find_map(|_| receiver.try_recv().ok()).or_else(|| receiver.recv().ok())
 }
 
-/// Lets the caller's thread see that a worker is on a core at this very moment.
-#[derive(Default)]
-struct Roll {
-    called: AtomicBool,
-    answers: AtomicUsize,
-}
-
-impl Roll {
-    /// Waits for a worker that has been woken, and says how long that took.
-    fn call(&self, patience: Duration) -> Duration {
-        let started = Instant::now();
-        // One answer may have come while this thread had no core.
-        let mut heard = 0;
-        while heard < 2 && started.elapsed() < patience {
-            let before = self.answers.load(SeqCst);
-            let answered = (0..SPINS[1]).any(|_| self.answers.load(SeqCst) != before);
-            heard = if answered { heard + 1 } else { 0 };
-        }
-        started.elapsed()
-    }
-
-    fn answer(&self) {
-        while self.called.load(SeqCst) {
-            self.answers.fetch_add(1, SeqCst);
-        }
-    }
-}
-
 struct Threads<'a, M, A, S, E, R> {
     make: M,
     apply: &'a A,
@@ -93,7 +65,7 @@ struct Threads<'a, M, A, S, E, R> {
     workers: Vec<Sender<Arc<Heat<S, E, R>>>>,
     outcomes: Receiver<Result<(), Fault>>,
     roll: &'a Roll,
-    patience: &'a mut Duration,
+    cores: &'a mut Cores,
 }
 
 impl<C, M, A, S> Driver<C> for Threads<'_, M, A, S, C::Event, C::Reply>
@@ -109,16 +81,20 @@ where
     fn drive(&mut self, start: &C, attempt: &Arc<Attempt<C::Event, C::Reply>>) {
         let (system, apply) = ((self.make)(start), self.apply);
         attempt.make(&attempt.before, |event| apply(&system, event));
-        let heat = Arc::new(Heat { system, attempt: Arc::clone(attempt), arrivals: 0.into() });
+        let starved = attempt.starved && attempt.branches.len() > 1;
+        let waits = starved && self.cores.are_worth_waiting_for();
+        let ambush = (starved && !waits).then(Ambush::default);
+        let heat =
+            Arc::new(Heat { system, attempt: Arc::clone(attempt), arrivals: 0.into(), ambush });
         if let Some(others) = attempt.branches.len().checked_sub(1) {
-            let waits = others > 0 && attempt.starved && !self.patience.is_zero();
             self.roll.called.store(waits, SeqCst);
             for worker in &self.workers[..others] {
                 worker.send(Arc::clone(&heat)).expect("a worker lasts for the campaign");
             }
             if waits {
-                *self.patience = self.patience.saturating_sub(self.roll.call(*self.patience));
-                self.roll.called.store(false, SeqCst);
+                self.roll.call(self.cores);
+            } else if let Some(ambush) = &heat.ambush {
+                ambush.aim(self.cores);
             }
             let own = catch(|| heat.branch(0, apply));
             let outcomes = (0..others).filter_map(|_| receive(&self.outcomes)).chain([own]);
@@ -132,16 +108,10 @@ where
     }
 }
 
-/// How long a new campaign may wait for cores.
-pub(crate) fn patience() -> Duration {
-    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    if has_cores { PATIENCE } else { Duration::ZERO }
-}
-
 /// Keeps threads for `branches` branches while `campaign` runs.
 pub(crate) fn with_driver<C: Chart<Event: Send, Reply: Send>, S: Send + Sync, T>(
     branches: usize,
-    patience: &mut Duration,
+    cores: &mut Cores,
     make: impl FnMut(&C) -> S,
     apply: impl Fn(&S, C::Event) -> C::Reply + Sync,
     campaign: impl FnOnce(&mut dyn Driver<C>) -> T,
@@ -153,14 +123,17 @@ pub(crate) fn with_driver<C: Chart<Event: Send, Reply: Send>, S: Send + Sync, T>
             let (worker, heats) = channel::<Arc<Heat<S, C::Event, C::Reply>>>();
             let report = report.clone();
             scope.spawn(move || {
+                forbid_exit(true);
                 while let Some(heat) = receive(&heats) {
                     roll.answer();
+                    heat.ambush.iter().for_each(Ambush::nap);
                     // The heat is let go first, so that the caller's thread drops the system.
                     _ = report.send(catch(move || heat.branch(branch, apply)));
                 }
+                forbid_exit(false);
             });
             worker
         });
-        campaign(&mut Threads { make, apply, workers: workers.collect(), outcomes, roll, patience })
+        campaign(&mut Threads { make, apply, workers: workers.collect(), outcomes, roll, cores })
     })
 }

@@ -6,10 +6,9 @@ use std::collections::HashMap;
 use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Duration;
 
 use crate::campaign::Campaign;
-use crate::concurrent::{Attempt, Driver, Record, explain, threads};
+use crate::concurrent::{Attempt, Cores, Driver, Record, explain, threads};
 use crate::generate::canonical;
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
@@ -81,8 +80,7 @@ pub type Stage<C> = fn(&mut dyn FnMut(Shared<'_, C>));
 /// The threads borrow the system, so each attempt has its own.
 struct Staged<C: Chart> {
     stage: Stage<C>,
-    /// What is left of the campaign's wait for cores.
-    patience: Duration,
+    cores: Cores,
 }
 
 impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
@@ -102,7 +100,7 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Driver<C> for Staged<C> {
             };
             check(Moment::Start);
             let drive = |driver: &mut dyn Driver<C>| driver.drive(start, attempt);
-            threads::with_driver(attempt.branches.len(), &mut self.patience, |_| (), apply, drive);
+            threads::with_driver(attempt.branches.len(), &mut self.cores, |_| (), apply, drive);
             check(Moment::End);
         });
     }
@@ -150,7 +148,7 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Campaign<C> {
     #[track_caller]
     pub fn check_concurrent_rules(&self, rules: Stage<C>) -> Result<Report, Failure<C>> {
         self.concurrently(
-            &mut Staged { stage: rules, patience: threads::patience() },
+            &mut Staged { stage: rules, cores: Cores::new() },
             Location::caller().file(),
         )
     }

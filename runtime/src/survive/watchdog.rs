@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 use std::time::Duration;
 
 use super::{Launch, Loss, marker};
-use crate::run::{Moment, Vitals};
+use crate::run::{Moment, Vitals, on_abort};
 
 /// Time is counted in these, so that it does not pass while the process is suspended.
 const TICK: Duration = Duration::from_millis(50);
@@ -42,6 +42,12 @@ pub(crate) fn shout(text: &str) {
         return;
     }
     _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// For a thread that a campaign starts to call the system. It must allow the exit again before it ends.
+pub(crate) fn forbid_exit(forbid: bool) {
+    let say = |how| shout(&format!("the system crashed: {how}"));
+    on_abort(forbid.then(|| Box::new(say) as _));
 }
 
 impl Watch {

@@ -11,6 +11,7 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 use super::{Executor, Flag, RunFuture};
 use crate::run::Fault;
+use crate::survive::forbid_exit;
 
 /// How long a runtime that is shutting down waits for its blocking tasks.
 const GRACE: Duration = Duration::from_secs(5);
@@ -25,6 +26,7 @@ fn refuse_nesting() -> Result<(), String> {
 }
 
 fn build(builder: &mut Builder) -> Result<Runtime, String> {
+    builder.on_thread_start(|| forbid_exit(true)).on_thread_stop(|| forbid_exit(false));
     builder.enable_all().build().map_err(|error| format!("cannot start a tokio runtime: {error}"))
 }
 

@@ -25,7 +25,7 @@ fn lossy(count: &AtomicU32, event: CounterEvent) -> CounterReply {
     CounterReply::None
 }
 
-fn atomic(count: &AtomicU32, event: CounterEvent) -> CounterReply {
+pub fn atomic(count: &AtomicU32, event: CounterEvent) -> CounterReply {
     let CounterEvent::Add(n) = event else { return CounterReply::Get(count.load(SeqCst)) };
     count.fetch_add(n, SeqCst);
     CounterReply::None

@@ -25,11 +25,17 @@ impl Victim {
     }
 
     fn run(&self, variables: &[(&str, &str)]) -> Output {
+        self.run_under(&[], variables)
+    }
+
+    fn run_under(&self, wrapper: &[&str], variables: &[(&str, &str)]) -> Output {
         let mut command = Command::new("sh");
         without_settings(&mut command)
             .args(["-c", CAPPED, "sh"])
+            .args(wrapper)
             .arg(std::env::current_exe().unwrap());
         command.args(["--ignored", "--exact", &format!("victims::{}", self.0)]);
+        command.args(wrapper.first().map(|_| "--show-output"));
         command.env(FOLDER, self.1.path()).env("CARGO_MANIFEST_DIR", self.1.path());
         Output::of(command.envs(variables.iter().copied()))
     }
@@ -147,6 +153,25 @@ fn a_system_that_exits_with_zero_does_not_pass() {
         assert_says(&output.stderr, &["the system crashed after", "it called `process::exit`"]);
         victim.assert_is_true(&output.stderr);
     }
+}
+
+#[test]
+#[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
+fn nor_does_one_that_exits_on_a_thread_of_the_campaign() {
+    let in_a_task = cfg!(feature = "tokio").then_some("exits_in_a_task");
+    for name in ["exits_in_a_branch"].into_iter().chain(in_a_task) {
+        assert_says(&Victim::new(name).run(&[]).failed().stderr, &["it called `process::exit`"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn calls_overlap_even_on_one_core() {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let allowed = status.split("Cpus_allowed_list:").nth(1).unwrap().trim_start();
+    let core = allowed.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+    let output = Victim::new("calls_briefly").run_under(&["taskset", "-c", core], &[]).passed();
+    assert_says(&output.stdout, &["  calls overlapped"]);
 }
 
 #[test]

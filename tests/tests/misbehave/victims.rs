@@ -7,6 +7,7 @@ use std::time::Duration;
 use chartcheck::prelude::*;
 
 use crate::charts::*;
+use crate::concurrent::atomic;
 
 pub const FOLDER: &str = "VICTIM_FOLDER";
 /// Takes the bug away.
@@ -114,6 +115,42 @@ fn hangs_in_teardown_of_a_second_campaign() {
             run.defer(std::future::pending());
             while run.next().is_some() {}
         })
+    });
+}
+
+#[test]
+#[ignore = "run in a child process"]
+fn exits_in_a_branch() {
+    let own = std::thread::current().id();
+    victim::<Counter>(|campaign| {
+        campaign.check_concurrent(
+            |_| AtomicU32::new(0),
+            |count, event| {
+                if std::thread::current().id() != own {
+                    std::process::exit(0);
+                }
+                atomic(count, event)
+            },
+        )
+    });
+}
+
+#[cfg(feature = "tokio")]
+#[test]
+#[ignore = "run in a child process"]
+fn exits_in_a_task() {
+    victim::<Counter>(|campaign| {
+        let exit =
+            async |_: &mut Run<Counter>| _ = tokio::spawn(async { std::process::exit(0) }).await;
+        campaign.tokio_real_time(true).check_async(exit)
+    });
+}
+
+#[test]
+#[ignore = "run in a child process"]
+fn calls_briefly() {
+    victim::<Counter>(|campaign| {
+        campaign.runs(3).attempts(1).check_concurrent(|_| AtomicU32::new(0), atomic)
     });
 }
 
