@@ -147,8 +147,8 @@ impl Scratch {
 
 /// Keeps the variables that change a test's behaviour or output from reaching a child process.
 pub fn without_settings(command: &mut Command) -> &mut Command {
-    const SETTINGS: [&str; 5] =
-        ["CHARTCHECK_", "RUST_BACKTRACE", "RUST_TEST_", "NO_COLOR", "CLICOLOR"];
+    const SETTINGS: [&str; 6] =
+        ["CHARTCHECK_", "NEXTEST", "RUST_BACKTRACE", "RUST_TEST_", "NO_COLOR", "CLICOLOR"];
     for (name, _) in std::env::vars_os() {
         if SETTINGS.iter().any(|setting| name.to_string_lossy().starts_with(setting)) {
             command.env_remove(name);

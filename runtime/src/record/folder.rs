@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use super::{Record, judge_shards};
+use super::{Record, Shard, judge_shards};
 use crate::generate::mix_text;
 
 /// The folder of records, inside Cargo's target folder.
@@ -57,14 +57,31 @@ pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     written.inspect_err(|_| _ = std::fs::remove_file(&unfinished))
 }
 
-/// The verdict on a campaign whose shards have all searched in this process.
+/// Nextest gives each shard a process, so they meet in the target folder. Leaves this one's record there,
+/// and returns all that have been left in the same run.
+fn meet_shards(own: &Record, shard: Shard) -> Option<Vec<Record>> {
+    let run = std::env::var("NEXTEST_RUN_ID").ok()? + "\n";
+    let key = format!("{:?}", (&own.package, &own.target, &own.name, &own.chart_type, shard.of));
+    let folder = target_folder()?.join(format!("chartcheck/shards/{:016x}", mix_text(&key)));
+    let file = |number: u32| folder.join(number.to_string());
+    write_whole(&file(shard.number), &format!("{run}{}", own.to_json())).ok()?;
+    let read = |number| {
+        Record::parse(std::fs::read_to_string(file(number)).ok()?.strip_prefix(&run)?).ok()
+    };
+    Some((1..=shard.of).filter_map(read).collect())
+}
+
+/// The verdict on a campaign whose shards have all searched, in this process or in this run of nextest.
 fn judge_if_whole(kept: &BTreeMap<PathBuf, Record>, last: &Record) -> Result<(), String> {
     let Some(shard) = last.shard.filter(|_| last.searched) else { return Ok(()) };
     let sibling = |other: &&Record| {
         (&other.name, &other.chart_type, other.searched) == (&last.name, &last.chart_type, true)
             && other.shard.is_some_and(|other| other.of == shard.of)
     };
-    let shards: Vec<_> = kept.values().filter(sibling).collect();
+    let mut shards: Vec<_> = kept.values().filter(sibling).collect();
+    let mut elsewhere = meet_shards(last, shard).unwrap_or_default();
+    elsewhere.retain(|other| shards.iter().all(|here| here.shard != other.shard));
+    shards.extend(&elsewhere);
     let numbers = shards.iter().filter_map(|record| record.shard);
     let whole = numbers.collect::<std::collections::BTreeSet<_>>().len() == shard.of as usize;
     if whole { judge_shards(&shards) } else { Ok(()) }

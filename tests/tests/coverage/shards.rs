@@ -1,10 +1,12 @@
 //! One campaign as several tests.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use chartcheck::prelude::*;
 use chartcheck::record::judge_shards;
 use chartcheck_tests::assert_says;
+use chartcheck_tests::scratch::{Output, without_settings};
 use tempfile::TempDir;
 
 use crate::charts::*;
@@ -86,4 +88,26 @@ fn a_labels_requirement_is_judged_on_the_runs_of_all_shards() {
     assert_says(&short.unwrap_err(), &["never met: label \"seen\" 21 times"]);
     let diluted = both("diluted", quiet().require_share("seen", 0.6), [true, false]);
     assert_says(&diluted.unwrap_err(), &["never met: label \"seen\" in 60.0%"]);
+}
+
+#[model_test(shards = 2, runs = 5, record = false)]
+#[ignore = "run in a child process"]
+fn apart(run: &mut Run<Lift>) {
+    run.sometimes("it is asked for", std::env::var_os("MEET").is_some());
+    agree(run);
+}
+
+#[test]
+fn shards_that_nextest_runs_in_processes_of_their_own_are_judged_by_the_last() {
+    let shard = |id: &str, number: u32, meets: bool| {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        without_settings(&mut child).env("NEXTEST_RUN_ID", format!("{id}{}", std::process::id()));
+        child.args(["--ignored", &format!("apart_shard_{number}")]);
+        Output::of(child.envs(meets.then_some(("MEET", "1"))))
+    };
+    shard("a", 1, true).passed();
+    shard("a", 2, false).passed();
+    // What an earlier run met does not count.
+    shard("b", 2, false).passed();
+    assert_says(&shard("b", 1, false).failed().stdout, &["never met: sometimes", "its 2 shards"]);
 }
