@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Gate;
 use super::rehearsal::Trial;
+use super::values::{moved, position};
 use crate::generate::{Choice, Model, MoveData};
 
 /// The most values that a field is given, besides those that the script has.
@@ -35,10 +36,7 @@ impl Gate<'_, '_> {
                 .flat_map(|turn| cases[turn.sent.case].fields.iter().zip(&turn.sent.choices));
             let mut values: Vec<Choice> = (1..=reach.min(SMALL))
                 .filter_map(|by| {
-                    Some(super::values::moved(
-                        &base.choices[nth],
-                        super::values::position(&base.choices[nth])?.0 + by as i128,
-                    ))
+                    Some(moved(&base.choices[nth], position(&base.choices[nth])?.0 + by as i128))
                 })
                 .chain(
                     used.filter(|(other, _)| other.kin == field.kin)

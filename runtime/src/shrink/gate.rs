@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
 
+use super::patience::{Patience, kind_of_cut};
 use super::rehearsal::{Rehearsal, Survey};
 use super::{Budget, Shrunk};
 use crate::generate::{Choice, Kit, Model, Repair};
@@ -23,6 +24,7 @@ pub(super) struct Gate<'r, 'b> {
     refusals: bool,
     /// The keys of scripts that the system is known to get through.
     passed: HashSet<u64>,
+    patience: Patience,
     others: Vec<(Fault, Script)>,
     budget: Budget,
     started: Instant,
@@ -67,6 +69,7 @@ impl<'r, 'b> Gate<'r, 'b> {
             fault,
             refusals,
             passed: HashSet::new(),
+            patience: Patience::default(),
             others: Vec::new(),
             budget,
             started: Instant::now(),
@@ -78,8 +81,8 @@ impl<'r, 'b> Gate<'r, 'b> {
         gate.best = best;
         gate.changing = vec![false; gate.kit().schema.cases.len()];
         let survey = gate.survey();
-        for (turn, models) in survey.script.turns.iter().zip(survey.summaries.windows(2)) {
-            gate.changing[turn.sent.case] |= models[0].exact != models[1].exact;
+        for (at, turn) in survey.script.turns.iter().enumerate() {
+            gate.changing[turn.sent.case] |= survey.changes(at);
         }
         gate
     }
@@ -152,14 +155,30 @@ impl<'r, 'b> Gate<'r, 'b> {
         self.rehearse(candidate, repair).is_some_and(|rehearsal| self.try_smaller(rehearsal.script))
     }
 
+    /// Tries a candidate if it is shorter, and the model says that it is worth it.
+    pub fn try_if(
+        &mut self,
+        candidate: &Script,
+        promising: impl FnOnce(&Rehearsal) -> bool,
+    ) -> bool {
+        let len = self.len();
+        self.try_recast(candidate, Repair::Nearest, |r| r.script.turns.len() < len && promising(r))
+    }
+
+    /// Tries a candidate that may be no smaller, but from which other passes can get further.
+    pub fn try_recast(
+        &mut self,
+        candidate: &Script,
+        repair: Repair,
+        promising: impl FnOnce(&Rehearsal) -> bool,
+    ) -> bool {
+        let rehearsal = self.rehearse(candidate, repair).filter(promising);
+        rehearsal.is_some_and(|rehearsal| self.try_rehearsed(rehearsal.script))
+    }
+
     /// Tries a rehearsed script, if it is smaller than the best.
     pub fn try_smaller(&mut self, script: Script) -> bool {
         size(&script) < size(&self.best) && self.try_rehearsed(script)
-    }
-
-    /// Whether the system has yet to be seen getting through a rehearsed script.
-    pub fn is_untried(&self, script: &Script) -> bool {
-        !self.passed.contains(&key(script))
     }
 
     /// Tries a rehearsed script that the caller knows to be simpler.
@@ -173,10 +192,17 @@ impl<'r, 'b> Gate<'r, 'b> {
         if self.passed.contains(&wanted) || self.is_spent() {
             return false;
         }
+        let cut = kind_of_cut(&self.survey(), &script);
+        if cut.is_some_and(|cut| !self.patience.allows(cut)) {
+            return false;
+        }
         let Some((script, fault)) = self.play(script) else {
             self.passed.insert(wanted);
             return false;
         };
+        if let Some(cut) = cut {
+            self.patience.worked(cut);
+        }
         // Only playing shows what a draw in mid-step gives, which may be what it gave before.
         self.version += u64::from(key(&script) != key(&self.best));
         (self.best, self.fault, self.survey) = (script, fault, None);
@@ -185,7 +211,7 @@ impl<'r, 'b> Gate<'r, 'b> {
 
     /// Runs a script of any size that the model can play, and gives it as far as the failure, if it fails.
     pub fn explore(&mut self, script: Script) -> Option<Script> {
-        (self.is_untried(&script) && !self.is_spent())
+        (!self.passed.contains(&key(&script)) && !self.is_spent())
             .then(|| self.play(script))?
             .map(|(script, _)| script)
     }

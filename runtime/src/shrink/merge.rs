@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::Gate;
 use super::rehearsal::{Rehearsal, Trial};
-use super::rewrite::{REACH, ends_alike, try_if};
+use super::rewrite::REACH;
 use super::values::{Slot, moved, position, slots};
-use crate::generate::{Choice, Grown, MoveData, Sketch, canonical};
+use crate::generate::{Choice, Grown, MoveData, canonical};
 use crate::run::Turn;
 
 /// How many values of a strategy are looked at to find a large one.
@@ -34,8 +34,7 @@ pub(super) fn sums(gate: &mut Gate<'_, '_>) -> bool {
                 Slot::Field { turn: kept, nth }
                     .set(&mut candidate, moved(choice, a.saturating_add(b)));
                 candidate.turns.remove(gone);
-                if try_if(gate, &candidate, |r| second + 1 == turns.len() || ends_alike(r, &survey))
-                {
+                if gate.try_if(&candidate, |r| second + 1 == turns.len() || r.ends_alike(&survey)) {
                     return true;
                 }
             }
@@ -48,10 +47,9 @@ pub(super) fn sums(gate: &mut Gate<'_, '_>) -> bool {
 /// The model must end just as it did.
 pub(super) fn shares(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
-    let (turns, end) = (&survey.script.turns, survey.summaries[gate.len()].exact);
+    let turns = &survey.script.turns;
     gate.case_counts().into_iter().any(|(case, _)| {
-        let of_case: Vec<_> =
-            (survey.script.fixed..turns.len()).filter(|&at| turns[at].sent.case == case).collect();
+        let of_case = survey.turns_of(case);
         let [first, _, _, ..] = of_case[..] else { return false };
         (0..turns[first].sent.choices.len()).any(|nth| {
             let number = |at: usize| match turns[at].sent.choices.get(nth)? {
@@ -71,21 +69,16 @@ pub(super) fn shares(gate: &mut Gate<'_, '_>) -> bool {
                 left -= share;
             }
             candidate.turns.remove(gone);
-            left == 0 && try_if(gate, &candidate, |r| ends_as(r, end))
+            left == 0 && gate.try_if(&candidate, |r| r.ends_as(&survey, |end| end.exact))
         })
     })
-}
-
-/// Whether the model ends with this exact summary.
-fn ends_as(rehearsal: &Rehearsal, end: u64) -> bool {
-    rehearsal.model.as_ref().is_some_and(|model| Sketch::default().read(&**model).exact == end)
 }
 
 /// A step goes, and a step of another kind has its number lowered by as much, as a deposit and a
 /// withdrawal might. The model must end just as it did.
 pub(super) fn differences(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
-    let (script, end) = (&survey.script, survey.summaries[gate.len()].exact);
+    let script = &survey.script;
     let numbers: Vec<_> = (slots(gate).into_iter())
         .filter_map(|(slot, _)| {
             let choice = slot.get(script).filter(|choice| matches!(choice, Choice::Int { .. }))?;
@@ -93,20 +86,23 @@ pub(super) fn differences(gate: &mut Gate<'_, '_>) -> bool {
             (value != origin).then_some((slot, slot.turn()?, choice, value))
         })
         .collect();
-    let alike = |r: &Rehearsal| ends_alike(r, &survey) && ends_as(r, end);
-    let changes = |at: usize| survey.summaries[at].exact != survey.summaries[at + 1].exact;
+    let alike = |r: &Rehearsal| r.ends_alike(&survey) && r.ends_as(&survey, |end| end.exact);
+
     numbers.iter().any(|&(_, gone, _, by)| {
         let free = gate.free().contains(&gone);
         free && numbers.iter().any(|&(slot, kept, choice, value)| {
             let differ = script.turns[kept].sent.case != script.turns[gone].sent.case;
-            if !(differ && changes(kept) && kept.abs_diff(gone) < REACH && (1..value).contains(&by))
+            if !(differ
+                && survey.changes(kept)
+                && kept.abs_diff(gone) < REACH
+                && (1..value).contains(&by))
             {
                 return false;
             }
             let mut candidate = script.clone();
             slot.set(&mut candidate, moved(choice, value - by));
             candidate.turns.remove(gone);
-            try_if(gate, &candidate, alike)
+            gate.try_if(&candidate, alike)
         })
     })
 }
@@ -120,8 +116,7 @@ pub(super) fn collections(gate: &mut Gate<'_, '_>) -> bool {
         _ => None,
     };
     gate.case_counts().into_iter().any(|(case, _)| {
-        let of_case: Vec<_> =
-            (survey.script.fixed..turns.len()).filter(|&at| turns[at].sent.case == case).collect();
+        let of_case = survey.turns_of(case);
         let [.., gone, kept] = of_case[..] else { return false };
         let (sent, other) = (&turns[kept].sent, &turns[gone].sent);
         (0..sent.choices.len().min(other.choices.len())).any(|nth| {
@@ -141,7 +136,7 @@ pub(super) fn collections(gate: &mut Gate<'_, '_>) -> bool {
                 .max_by_key(|(size, _)| *size);
             largest.filter(|(size, _)| *size >= Some(a + b)).is_some_and(|(_, sent)| {
                 candidate.turns[kept - 1].sent = sent;
-                try_if(gate, &candidate, |r| kept + 1 == turns.len() || ends_alike(r, &survey))
+                gate.try_if(&candidate, |r| kept + 1 == turns.len() || r.ends_alike(&survey))
             })
         })
     })

@@ -11,6 +11,7 @@ mod explore;
 mod gate;
 mod merge;
 mod passes;
+mod patience;
 mod rehearsal;
 mod rewrite;
 mod steps;

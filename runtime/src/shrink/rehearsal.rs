@@ -7,7 +7,7 @@ use crate::generate::{
     mix_text,
 };
 use crate::machine::Mark;
-use crate::run::{Extra, Script, Turn, catch};
+use crate::run::{Script, Turn, catch};
 
 /// What a step did, at three levels of detail.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -70,6 +70,17 @@ impl Rehearsal {
             .map(|(model, &act)| Look::of(&**model, act))
             .unwrap_or_default()
     }
+
+    /// Whether its last step takes the transitions that the failing step takes.
+    pub fn ends_alike(&self, survey: &Survey) -> bool {
+        self.acts.last() == survey.acts.last()
+    }
+
+    /// Whether the model ends as the survey's does, at one level of detail.
+    pub fn ends_as(&self, survey: &Survey, level: fn(Summary) -> u64) -> bool {
+        let end = self.model.as_ref().map(|model| Sketch::default().read(&**model));
+        end.map(level) == Some(level(survey.end()))
+    }
 }
 
 fn same<T>(a: &Option<Rc<T>>, b: &Option<Rc<T>>) -> bool {
@@ -79,8 +90,7 @@ fn same<T>(a: &Option<Rc<T>>, b: &Option<Rc<T>>) -> bool {
 /// Takes a turn, and says what it did.
 fn take(model: &mut dyn Model, turn: &Turn, marks: &mut Vec<Mark>) -> u64 {
     marks.clear();
-    model.send(turn.sent.event(), turn.sent.age, marks);
-    Extra::feed(&turn.extra, model, marks);
+    turn.apply(model, marks);
     act(turn.sent.case, marks)
 }
 
@@ -105,6 +115,27 @@ impl Survey {
         survey.summaries.resize(script.turns.len() + 1, Summary::default());
         survey.acts.resize(script.turns.len(), 0);
         survey
+    }
+
+    /// The model after the last turn.
+    pub fn end(&self) -> Summary {
+        self.summaries[self.acts.len()]
+    }
+
+    /// Whether a turn changes anything in the model.
+    pub fn changes(&self, turn: usize) -> bool {
+        self.summaries[turn].exact != self.summaries[turn + 1].exact
+    }
+
+    /// Whether a turn leaves the model in the states that it was in.
+    pub fn stays(&self, turn: usize) -> bool {
+        self.summaries[turn].place == self.summaries[turn + 1].place
+    }
+
+    /// The turns of one case, after the fixed prefix.
+    pub fn turns_of(&self, case: usize) -> Vec<usize> {
+        let Script { turns, fixed, .. } = &self.script;
+        (*fixed..turns.len()).filter(|&at| turns[at].sent.case == case).collect()
     }
 
     /// How many of the candidate's first turns need not be played again, if it starts alike.

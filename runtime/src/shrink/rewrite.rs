@@ -7,27 +7,11 @@ use super::Gate;
 use super::rehearsal::{Look, Rehearsal, Survey, Trial};
 use super::steps::without;
 use super::values::{Slot, kins, moved, position, slots};
-use crate::generate::{Choice, MoveData, Repair, Sketch};
+use crate::generate::{Choice, MoveData, Repair};
 use crate::run::{Script, Turn};
 
 /// How far apart two steps may be and still be tried together.
 pub(super) const REACH: usize = 10;
-
-/// Tries a candidate if it is shorter, and the model says that it is worth it.
-pub(super) fn try_if(
-    gate: &mut Gate<'_, '_>,
-    candidate: &Script,
-    promising: impl FnOnce(&Rehearsal) -> bool,
-) -> bool {
-    let rehearsal = gate.rehearse(candidate, Repair::Nearest);
-    let rehearsal = rehearsal
-        .filter(|rehearsal| rehearsal.script.turns.len() < gate.len() && promising(rehearsal));
-    rehearsal.is_some_and(|rehearsal| gate.try_smaller(rehearsal.script))
-}
-
-pub(super) fn ends_alike(rehearsal: &Rehearsal, survey: &Survey) -> bool {
-    rehearsal.acts.last() == survey.acts.last()
-}
 
 /// For each step that may go: whether the failing step does the same without it.
 fn harmless(gate: &mut Gate<'_, '_>, survey: &Survey) -> Vec<bool> {
@@ -66,9 +50,8 @@ pub(super) fn substitute(gate: &mut Gate<'_, '_>) -> bool {
                     let mut candidate = gate.best.clone();
                     candidate.turns.splice(start..end, [Turn::new(trial.sent.clone())]);
                     let whole = candidate.turns.len();
-                    if try_if(gate, &candidate, |r| {
-                        r.acts.len() == whole && r.look() == survey.look
-                    }) {
+                    if gate.try_if(&candidate, |r| r.acts.len() == whole && r.look() == survey.look)
+                    {
                         return true;
                     }
                 }
@@ -82,8 +65,8 @@ pub(super) fn substitute(gate: &mut Gate<'_, '_>) -> bool {
 /// The fault may lie in that state, and not in the way there.
 pub(super) fn shortcut(gate: &mut Gate<'_, '_>) -> bool {
     let (survey, len) = (gate.survey(), gate.len());
-    let end = survey.summaries[len];
-    let moves_there = len > 0 && survey.summaries[len - 1].place != end.place;
+    let end = survey.end();
+    let moves_there = len > 0 && !survey.stays(len - 1);
     let starts = gate.best.fixed.max(len.saturating_sub(REACH))..len.saturating_sub(1);
     starts.filter(|&start| moves_there && survey.summaries[start].place != end.place).any(|start| {
         let Some(model) = gate.model_after(&survey.script, start) else { return false };
@@ -102,35 +85,32 @@ pub(super) fn postpone(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
     let place = |at: usize| survey.summaries[at].place;
     gate.free()
-        .filter(|&at| {
-            place(at) == place(at + 1) && place(at) != place((at + 2).min(survey.acts.len()))
-        })
+        .filter(|&at| at + 1 < survey.acts.len() && survey.stays(at) && !survey.stays(at + 1))
         .any(|at| {
             let back = (at + 2..=gate.removable()).find(|&later| place(later) == place(at));
             let Some(back) = back.filter(|back| back - at > REACH / 2) else { return false };
             let mut candidate = gate.best.clone();
             candidate.turns[at..back].rotate_left(1);
-            let rehearsal = gate.rehearse(&candidate, Repair::Reject);
-            let whole = rehearsal.filter(|r| r.acts.len() == gate.len() && r.look() == survey.look);
-            whole.is_some_and(|rehearsal| gate.try_rehearsed(rehearsal.script))
+            gate.try_recast(&candidate, Repair::Reject, |r| {
+                r.acts.len() == survey.acts.len() && r.look() == survey.look
+            })
         })
 }
 
 /// Takes out two steps that undo each other, or that the failing step can lose only together.
 pub(super) fn pairs(gate: &mut Gate<'_, '_>) -> bool {
     let survey = gate.survey();
-    let (harmless, end) = (harmless(gate, &survey), survey.summaries[gate.len()]);
+    let harmless = harmless(gate, &survey);
     gate.free().any(|first| {
         (first + 1..gate.removable().min(first + REACH)).any(|second| {
             let cases = [first, second].map(|at| gate.best.turns[at].sent.case);
             let candidate = gate.best.with_turns(without(gate, |at| at == first || at == second));
             // Two of a kind that can each go alone were as good as tried then.
             (cases[0] != cases[1] || !harmless[first] || !harmless[second] || gate.len() < REACH)
-                && try_if(gate, &candidate, |r| {
-                    ends_alike(r, &survey)
-                        && (r.model.as_ref().is_some_and(|model| {
-                            Sketch::default().read(&**model).shape == end.shape
-                        }) || !harmless[first] && !harmless[second] && r.look() == survey.look)
+                && gate.try_if(&candidate, |r| {
+                    r.ends_alike(&survey)
+                        && (r.ends_as(&survey, |end| end.shape)
+                            || !harmless[first] && !harmless[second] && r.look() == survey.look)
                 })
         })
     })
@@ -159,7 +139,7 @@ pub(super) fn compensate(gate: &mut Gate<'_, '_>) -> bool {
                 candidate.turns.remove(gone);
                 value != origin
                     && slot.turn() != Some(gone)
-                    && try_if(gate, &candidate, |r| r.look() == survey.look)
+                    && gate.try_if(&candidate, |r| r.look() == survey.look)
             })
     })
 }
@@ -181,7 +161,7 @@ pub(super) fn retarget(gate: &mut Gate<'_, '_>) -> bool {
                     let mut candidate = gate.best.clone();
                     aim.set(&mut candidate, other.clone());
                     candidate.turns.remove(gone);
-                    try_if(gate, &candidate, |r| r.look() == survey.look)
+                    gate.try_if(&candidate, |r| r.look() == survey.look)
                 })
             })
         })
@@ -205,8 +185,7 @@ fn other_ending(gate: &mut Gate<'_, '_>, survey: &Survey, mut candidate: Script)
         |case| {
             let Some(simplest) = gate.simplest(&*model, case) else { return false };
             let alike = |trial: &Trial| Look::of(&*trial.model, trial.act).kind == survey.look.kind;
-            let stays =
-                |trial: &Trial| trial.summary.place == survey.summaries[survey.acts.len()].place;
+            let stays = |trial: &Trial| trial.summary.place == survey.end().place;
             let ending = gate
                 .variations(&*model, simplest, 3)
                 .into_iter()
@@ -247,13 +226,7 @@ pub(super) fn unify(gate: &mut Gate<'_, '_>) {
                 .map(|(field, usual)| own(field.kin).map_or(usual, |(_, choice)| choice).clone());
             *turn = Turn::new(MoveData::request(common, 0, choices.collect()));
         }
-        let end = survey.summaries[gate.len()].shape;
-        let alike = |r: &Rehearsal| {
-            ends_alike(r, &survey)
-                && r.model.as_ref().is_some_and(|m| Sketch::default().read(&**m).shape == end)
-        };
-        if let Some(rehearsal) = gate.rehearse(&candidate, Repair::Repeat).filter(alike) {
-            gate.try_rehearsed(rehearsal.script);
-        }
+        let alike = |r: &Rehearsal| r.ends_alike(&survey) && r.ends_as(&survey, |end| end.shape);
+        gate.try_recast(&candidate, Repair::Repeat, alike);
     }
 }

@@ -143,9 +143,7 @@ pub(super) fn wholesale(gate: &mut Gate<'_, '_>) {
 /// Tries a change of values, unless the model shows that the failing step would do something else.
 fn try_alike(gate: &mut Gate<'_, '_>, candidate: &Script) -> bool {
     let Some(rehearsal) = gate.rehearse(candidate, Repair::Nearest) else { return false };
-    gate.is_untried(&rehearsal.script)
-        && rehearsal.acts.last() == gate.survey().acts.last()
-        && gate.try_smaller(rehearsal.script)
+    rehearsal.ends_alike(&gate.survey()) && gate.try_smaller(rehearsal.script)
 }
 
 /// Simplifies equal values together, and then each alone.

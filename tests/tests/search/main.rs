@@ -1,7 +1,9 @@
 //! What the search finds, what shrinking makes of it, and how both are steered.
 
 mod finding;
+mod lengthy;
 mod obligations;
+mod planted;
 mod rewriting;
 mod seeds;
 mod shrinking;
@@ -37,4 +39,17 @@ fn failures<C: Chart>(body: impl Fn(&mut Run<C>)) -> impl Iterator<Item = Failur
         Ok(report) => panic!("the fault was missed: {report}"),
         Err(failure) => failure,
     })
+}
+
+/// Shrinking makes `shortest` of `events`, for at most `spent` steps of the system.
+#[track_caller]
+fn assert_shrinks<C: Chart<Event: PartialEq> + Default>(
+    events: &[C::Event],
+    body: impl Fn(&mut Run<C>),
+    shortest: &[C::Event],
+    spent: u64,
+) {
+    let failure = campaign(0).shrink(C::default(), events.to_vec(), body).unwrap_err();
+    assert_eq!(failure.events(), shortest);
+    assert!(failure.shrink_steps() <= spent, "spent {}", failure.shrink_steps());
 }

@@ -4,11 +4,7 @@ use std::collections::BTreeSet;
 
 use chartcheck::prelude::*;
 
-use crate::{campaign, until};
-
-fn shrunk<C: Chart>(start: C, events: &[C::Event], body: impl Fn(&mut Run<C>)) -> Vec<C::Event> {
-    campaign(0).shrink(start, events.to_vec(), body).unwrap_err().events().to_vec()
-}
+use crate::{assert_shrinks, campaign, until};
 
 statechart! {
     Account {
@@ -32,14 +28,14 @@ fn audit_finds(balance: u32) -> impl Fn(&mut Run<Account>) {
 fn a_deposit_and_a_withdrawal_become_their_difference() {
     use AccountEvent::{Audit, Deposit, Withdraw};
     let events = [Deposit(700), Withdraw(263), Audit];
-    assert_eq!(shrunk(Account::new(), &events, audit_finds(437)), [Deposit(437), Audit]);
+    assert_shrinks(&events, audit_finds(437), &[Deposit(437), Audit], 45);
 }
 
 #[test]
 fn two_deposits_become_their_sum() {
     use AccountEvent::{Audit, Deposit};
     let events = [Deposit(300), Deposit(137), Audit];
-    assert_eq!(shrunk(Account::new(), &events, audit_finds(437)), [Deposit(437), Audit]);
+    assert_shrinks(&events, audit_finds(437), &[Deposit(437), Audit], 50);
 }
 
 statechart! {
@@ -71,7 +67,7 @@ fn all_the_events_of_one_kind_go_at_once() {
     let events = [[Left, Right, Right].as_slice(); 3].concat();
     let events = [&events[..], &[Left, Check]].concat();
     let body = counting(|left, right| left == 4 && right % 6 == 0);
-    assert_eq!(shrunk(Tally::new(), &events, body), [Left, Left, Left, Left, Check]);
+    assert_shrinks(&events, body, &[Left, Left, Left, Left, Check], 91);
 }
 
 #[test]
@@ -92,7 +88,7 @@ fn what_happens_at_sixteen_is_tried_at_eight() {
         }
     };
     let pushes = |count| [vec![Push; count], vec![Len]].concat();
-    assert_eq!(shrunk(Ring::new(), &pushes(16), body), pushes(8));
+    assert_shrinks(&pushes(16), body, &pushes(8), 170);
 }
 
 #[test]
@@ -121,7 +117,7 @@ fn a_fault_is_asked_about_as_soon_as_it_is_there() {
         }
     };
     let events = [Write, Next, Next, Next, Summary];
-    assert_eq!(shrunk(Wizard::new(), &events, forgetful), [Write, Preview]);
+    assert_shrinks(&events, forgetful, &[Write, Preview], 24);
 }
 
 #[test]
@@ -142,7 +138,7 @@ fn the_failing_step_is_tried_after_a_start_that_the_run_never_made() {
             assert!(event != Enter || !door.forced && door.knocks < 4);
         }
     };
-    assert_eq!(shrunk(Door::new(), &[Knock, Knock, Knock, Knock, Enter], body), [Force, Enter]);
+    assert_shrinks(&[Knock, Knock, Knock, Knock, Enter], body, &[Force, Enter], 24);
 }
 
 statechart! {
@@ -166,7 +162,7 @@ fn two_steps_that_undo_each_other_go_although_others_lie_between() {
         }
     };
     let events = [Down(0), Press, Press, Up(0), Press];
-    assert_eq!(shrunk(Keys::new(), &events, body), [Press, Press, Press]);
+    assert_shrinks(&events, body, &[Press, Press, Press], 41);
 }
 
 #[test]
@@ -180,7 +176,7 @@ fn equal_values_that_must_stay_equal_fall_together() {
     }
     let body = until(|names: &Names| names.ctx.repeated && names.ctx.last >= 77);
     let claims = |name| [name, name].map(NamesEvent::Claim);
-    assert_eq!(shrunk(Names::new(), &claims(900), body), claims(77));
+    assert_shrinks(&claims(900), body, &claims(77), 53);
 }
 
 #[test]
@@ -195,7 +191,8 @@ fn equal_values_are_made_different_if_that_fails_sooner() {
     }
     for event in [IndexEvent::Number(0), IndexEvent::Letter('a')] {
         let full = until(|index: &Index| index.ctx.entries + index.ctx.keys.len() >= 8);
-        assert_eq!(shrunk(Index::new(), &vec![event; 7], full).len(), 4);
+        let failure = campaign(0).shrink(Index::new(), vec![event; 7], full).unwrap_err();
+        assert_eq!(failure.events().len(), 4);
     }
 }
 
@@ -222,5 +219,5 @@ fn a_detour_becomes_the_direct_way_although_that_moves_another_region() {
     }
     use TripEvent::{Arrive, Fly, Pack, Walk};
     let (events, body) = ([Pack, Pack, Walk, Walk, Arrive], |trip: &Trip| trip.is(TripState::Inn));
-    assert_eq!(shrunk(Trip::new(), &events, until(body)), [Pack, Pack, Fly, Arrive]);
+    assert_shrinks(&events, until(body), &[Pack, Pack, Fly, Arrive], 46);
 }
