@@ -1,6 +1,6 @@
 //! The report for other programs.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{ChartSummary, Summary};
 
@@ -15,14 +15,15 @@ impl Summary {
         let outdated = self.outdated.iter().map(
             |((name, since), records)| json!({ "name": name, "since": since, "records": records }),
         );
-        let report = json!({
+        let mut report = json!({
             "version": VERSION,
-            "charts": self.charts.iter().map(chart_json).collect::<Value>(),
             "unmet_demands": self.unmet_demands(),
             "outdated": outdated.collect::<Value>(),
             "rejected": rejected.collect::<Value>(),
         });
-        format!("{report:#}\n")
+        // `json!` copies what it is given, so the large parts are moved in.
+        report["charts"] = self.charts.iter().map(chart_json).collect();
+        serde_json::to_string_pretty(&report).expect("its keys are text") + "\n"
     }
 }
 
@@ -65,14 +66,16 @@ fn chart_json(chart: &ChartSummary) -> Value {
         })
     });
     let outline = chart.outline();
-    json!({
+    let mut json = json!({
         "name": outline.name,
         "id": outline.id,
         "file": outline.file,
         "fingerprint": chart.fingerprint,
-        "coverage": dimensions.collect::<Map<_, _>>(),
+    "partial": chart.partial(),
         "labels": chart.labels(),
         "properties": properties.collect::<Value>(),
         "tests": tests.collect::<Value>(),
-    })
+    });
+    json["coverage"] = Value::Object(dimensions.collect());
+    json
 }

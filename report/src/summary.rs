@@ -1,13 +1,13 @@
 //! Many records as one coverage for each chart, and the verdicts on the whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chartcheck::record::{Outline, Record, RecordedFailure, judge_shards};
 use chartcheck::{Class, Coverage, Gate, Item, PropertyStats};
 
 use crate::Rejected;
 use crate::sift::{Outdated, sift};
-use crate::words::{count, is_principal};
+use crate::words::{count, is_principal, test_name};
 
 /// The records of any number of tests, processes and machines, merged.
 ///
@@ -92,9 +92,23 @@ impl ChartSummary {
         PropertyStats::merged(self.records.iter().flat_map(|record| &record.properties))
     }
 
+    /// Why its coverage is partial: each test that stopped early, and each that lacks a shard.
+    pub fn partial(&self) -> Vec<String> {
+        let stopped = (self.records.iter().filter(|record| record.partial))
+            .map(|record| format!("{} stopped early, because {}", test_name(record), record.stop));
+        let incomplete = self.campaigns().filter_map(|shards| {
+            let (Record { target, name, .. }, of) = (shards[0], shards[0].shard?.of);
+            let found = shards.iter().map(|record| record.shard).collect::<BTreeSet<_>>().len();
+            (found < of as usize)
+                .then(|| format!("{target}::{name} has records of {found} of its {of} shards"))
+        });
+        stopped.chain(incomplete).collect()
+    }
+
     /// `tests/cart.rs, 2 tests`
     pub(crate) fn caption(&self) -> String {
-        format!("{}, {}", self.outline().file, count(self.records.len(), "test"))
+        let partial = if self.partial().is_empty() { "" } else { ", partial" };
+        format!("{}, {}{partial}", self.outline().file, count(self.records.len(), "test"))
     }
 
     /// The shards of each campaign that was split.
@@ -179,7 +193,17 @@ impl Summary {
         let outdated = self.outdated.iter().map(|((name, since), records)| {
             format!("Left out: {} of {name} from before {since}.", count(*records, "record"))
         });
+        let partial = self.charts.iter().flat_map(|chart| {
+            let note = |why| format!("The coverage of {} is partial: {why}.", chart.outline().name);
+            chart.partial().into_iter().map(note)
+        });
         let rejected = self.rejected.iter().map(Rejected::to_string);
-        empty.into_iter().chain(outdated).chain(rejected).chain(self.unmet_demands()).collect()
+        empty
+            .into_iter()
+            .chain(partial)
+            .chain(outdated)
+            .chain(rejected)
+            .chain(self.unmet_demands())
+            .collect()
     }
 }

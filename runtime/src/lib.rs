@@ -139,7 +139,7 @@ testing! {
     pub use campaign::{Divergence, NotReproduced, Tracked};
     pub use coverage::{Class, Coverage, Dimension, Gate, Item};
     pub use generate::{Generator, Ranged, events_of, range};
-    pub use report::{Failure, Report, Stop};
+    pub use report::{EventStats, Failure, Report, Stop};
     pub use rules::Pool;
     pub use run::{Attachment, Bar, Run, abandon, attach, fail};
     pub use run::{Call, Lane, Timeline};

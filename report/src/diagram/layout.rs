@@ -4,6 +4,8 @@ use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 
+use super::ways::straighten;
+
 /// The width of a character and the height of a row, in a monospaced font of 12 pixels.
 const CELL: f64 = 7.3;
 pub(super) const ROW: f64 = 16.0;
@@ -130,7 +132,8 @@ fn ranked(boxes: &[Size], arrows: &[(usize, usize, Size)], rankdir: RankDir) -> 
         let label = EdgeLabel { width, height, labelpos, ..EdgeLabel::default() };
         graph.set_edge(from.to_string(), to.to_string(), Some(label), None);
     }
-    let (nodesep, edgesep, ranksep) = (26.0, 14.0, 52.0);
+    let sideways = matches!(rankdir, RankDir::LR);
+    let (nodesep, edgesep, ranksep) = (26.0, 14.0, 64.0);
     let options = LayoutOptions { rankdir, nodesep, edgesep, ranksep, ..LayoutOptions::default() };
     dagre::layout(&mut graph, Some(options));
 
@@ -146,6 +149,8 @@ fn ranked(boxes: &[Size], arrows: &[(usize, usize, Size)], rankdir: RankDir) -> 
         let middle = way.get(way.len() / 2).copied().unwrap_or_default();
         (way, corner(edge.x.unwrap_or(middle.x), edge.y.unwrap_or(middle.y), size))
     });
-    let placed = Placed { size: Size::default(), corners: corners.collect(), ways: ways.collect() };
+    let mut placed =
+        Placed { size: Size::default(), corners: corners.collect(), ways: ways.collect() };
+    straighten(&mut placed, boxes, arrows, sideways);
     placed.fit(boxes, arrows.iter().map(|(.., size)| *size))
 }

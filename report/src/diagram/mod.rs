@@ -7,6 +7,7 @@ mod dot;
 mod layout;
 mod mermaid;
 mod svg;
+mod ways;
 
 use chartcheck::record::{Outline, Shape};
 use chartcheck::{Class, Coverage, Item};

@@ -37,7 +37,7 @@ fn steps(trace: &[TraceStep]) -> String {
             "<tr data-active=\"{}\" data-took=\"{}\"><td>{}</td><td>{}</td><td>{}<br><span class=\"soft\">{}</span></td></tr>",
             numbers(active),
             numbers(&step.took),
-            xml(&step.label),
+            xml(&step.label) + if step.prefix { " <span class=\"soft\">prefix</span>" } else { "" },
             code(&step.event),
             xml(&step.states),
             code(&step.changes),

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::conduct::Conductor;
 use super::identity::{package_root, quoted};
-use crate::generate::canonical;
+use super::options::Options;
+use crate::generate::{Kit, canonical};
 use crate::report::{Account, Counterexample, Kept, Report, Stop, Trace, as_rust};
-use crate::run::{Attachment, Blame, Fault, Replay};
+use crate::run::{Attachment, Blame, Fault, Replay, Script};
 use crate::shrink::Shrunk;
 use crate::store::Fixture;
 use crate::tasks::for_the_witness;
@@ -23,6 +24,21 @@ pub(super) enum Origin {
 /// A path as the user would type it in the package's folder.
 pub(super) fn shown(path: &Path) -> PathBuf {
     path.strip_prefix(package_root()).unwrap_or(path).to_owned()
+}
+
+impl Options {
+    /// A `#[test]` that plays the run. A concurrent test has no body that could be given a sequence.
+    pub(super) fn as_rust(
+        &self,
+        kit: &Kit,
+        script: &Script,
+        trace: &Trace,
+        fixture: Option<&Fixture>,
+    ) -> Option<String> {
+        let options = format!("{}{}", self.shaping, self.executor.option());
+        let rust = as_rust(kit, (script, trace, fixture), (&options, self.body.unwrap_or("body")));
+        rust.filter(|_| !self.care.rehearses)
+    }
 }
 
 impl Conductor<'_> {
@@ -55,9 +71,7 @@ impl Conductor<'_> {
         let trace = Trace::new(self.runner.kit(), &script);
         let (kit, _) = self.runner.books();
         let fixture = trace.fixture(kit, &script);
-        let options = format!("{}{}", self.options.shaping, self.options.executor.option());
-        let body = self.options.body.unwrap_or("body");
-        let rust = as_rust(kit, (&script, &trace, fixture.as_ref().ok()), (&options, body));
+        let rust = self.options.as_rust(kit, &script, &trace, fixture.as_ref().ok());
         let fixture = fixture.map(|mut fixture| {
             (fixture.target, fixture.test) =
                 (self.identity.target.clone(), self.identity.name.clone());
@@ -75,8 +89,6 @@ impl Conductor<'_> {
                 fixture.as_ref().map(|fixture| Attachment::text("fixture", fixture.to_json()));
             fault.attachments.extend(text);
         }
-        // A concurrent test has no body that could be given a sequence.
-        let rust = rust.filter(|_| !self.options.care.rehearses);
         let (kept, variables) = match origin {
             Origin::Search { runs } => (self.keep(fixture.as_ref()), Some(self.variables(runs))),
             Origin::Saved(Some(path)) => {

@@ -52,6 +52,8 @@ pub(super) struct Conductor<'a> {
     pub identity: Identity,
     pub seed: u64,
     pub runner: Runner<'a>,
+    /// Whether it played all its runs, so that a failure is a verdict on the whole.
+    pub finished: bool,
 }
 
 pub(super) fn conduct<'a>(
@@ -77,6 +79,7 @@ pub(super) fn conduct<'a>(
         options.place = next_place(tables.0.id);
     }
     let identity = Identity::find(options.name.as_deref(), source_file);
+    super::simulate::serve(&options, &identity.name, tables);
     let scene =
         Scene { identity: &identity, tables, source_file, searches: matches!(job, Job::Search) };
     let (mut guard, detour) = Guard::new(&mut options, &scene);
@@ -84,7 +87,8 @@ pub(super) fn conduct<'a>(
     let seed = options.seed.unwrap_or_default();
     let search_seed = options.recording.search_seed(seed);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
-    let mut conductor = Conductor { options, identity, seed, runner: Runner::new(kit, body) };
+    let mut conductor =
+        Conductor { options, identity, seed, runner: Runner::new(kit, body), finished: false };
     conductor.brief_ledger();
     if !conductor.options.mistakes.is_empty() {
         return Err(conductor.problem(conductor.options.mistakes.join("\n")));
@@ -152,6 +156,7 @@ impl Conductor<'_> {
         }
         let stop = self.search(replayed)?;
         self.mend(stop, replayed)?;
+        self.finished = true;
         let problem = self.judge(replayed).or_else(|| self.shortfall());
         problem.map_or_else(|| self.meet_conditions(stop), |problem| Err(self.problem(problem)))
     }

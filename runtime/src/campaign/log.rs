@@ -5,6 +5,7 @@ use std::io::{BufRead, Read};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
 
 use super::Tracked;
 use crate::generate::{LastStep, broken_invariant};
@@ -20,7 +21,7 @@ const QUOTED: usize = 300;
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// Its number, counting from 1. It is 0 for a log with no lines.
+    /// Its number, counting from 1. It is 0 if no line was checked.
     pub line: u64,
     /// The start of its text.
     pub text: String,
@@ -78,6 +79,40 @@ impl<C: Chart> Tracked<C> {
         C::Event: DeserializeOwned,
     {
         self.check_log_with(log, Self::follow)
+    }
+
+    /// The same for one model's part of a log that many share. Each line also has `key`, and is followed
+    /// if that is `value`.
+    ///
+    /// # Errors
+    ///
+    /// As [`check_log`](Self::check_log), and if a line lacks the key or no line has the value.
+    pub fn check_log_of(
+        &mut self,
+        key: &str,
+        value: impl Into<Json>,
+        log: impl BufRead,
+    ) -> Result<u64, Divergence>
+    where
+        C::Event: DeserializeOwned,
+    {
+        let (value, mut followed) = (value.into(), 0);
+        self.check_log_with(log, |model, mut line: Json| {
+            let found = line.as_object_mut().and_then(|line| line.remove(key));
+            if found.ok_or_else(|| format!("it has no {key:?}"))? != value {
+                return Ok(());
+            }
+            followed += 1;
+            model.follow(
+                Entry::deserialize(line).map_err(|why| format!("it cannot be read: {why}"))?,
+            )
+        })?;
+        if followed > 0 {
+            return Ok(followed);
+        }
+        self.diverged = true;
+        let reason = format!("no line has {key:?}: {value}, so nothing was checked");
+        Err(Divergence { line: 0, text: String::new(), reason })
     }
 
     /// The same for lines of any form. `follow` sends the model what a line means, and compares.

@@ -21,6 +21,7 @@ mod proofs;
 mod quotas;
 mod recording;
 mod rescue;
+mod simulate;
 mod steering;
 mod strategies;
 mod suites;

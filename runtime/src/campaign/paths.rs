@@ -56,6 +56,7 @@ impl Conductor<'_> {
                 }
                 failed
             })?;
+        self.finished = true;
         let ledger = self.runner.books().1;
         let played = ledger.checked - replayed.checked;
         let problem = if ledger.left_early > left_early {

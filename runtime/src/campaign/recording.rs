@@ -12,6 +12,7 @@ use crate::machine::{Chart, Table};
 use crate::record::{Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, keep};
 use crate::report::{Account, Report, Stop};
 use crate::run::{Coverage, Tally};
+use crate::store::Saved;
 
 #[derive(Clone, Default)]
 pub(super) struct Recording {
@@ -86,13 +87,14 @@ pub(super) fn keep_children(
     identity: &Identity,
     (schema, coverage): (&Schema, &Coverage),
     shard: Option<Shard>,
+    partial: bool,
 ) -> Result<(), String> {
     schema.descendants().iter().zip(coverage.children()).try_for_each(|(kin, child)| {
         keep(keeping, false, || {
             let mut record = signed(identity, kin.table, child);
             let part = shard.map(|shard| format!(", shard {}", shard.number)).unwrap_or_default();
             record.name += &format!(" (child of {}{part})", coverage.outline().name);
-            record.stop = "its parent's test ended".into();
+            (record.stop, record.partial) = ("its parent's test ended".into(), partial);
             record
         })
     })
@@ -138,15 +140,27 @@ impl Conductor<'_> {
         };
         let Recording { keeping, shard, .. } = &self.options.recording;
         let covered = (self.runner.books().0.schema, report.coverage());
-        let kept = keep(keeping, shard.is_some(), || self.record(report, failure));
-        match kept.and(keep_children(keeping, &self.identity, covered, *shard)) {
+        let partial = self.is_partial(report, failure);
+        let kept = keep(keeping, shard.is_some(), || self.record(report, failure, partial));
+        match kept.and(keep_children(keeping, &self.identity, covered, *shard, partial)) {
             Err(problem) if verdict.is_ok() => Err(self.problem(problem)),
             Err(problem) => verdict.inspect_err(|_| eprintln!("{problem}")),
             Ok(()) => verdict,
         }
     }
 
-    fn record(&self, report: &Report, failure: Option<&Account>) -> Record {
+    /// Whether a failure, or being told only to replay, kept it from doing all that it set out to.
+    fn is_partial(&self, report: &Report, failure: Option<&Account>) -> bool {
+        match failure {
+            Some(account) => account.found.is_some() || !self.finished,
+            None => {
+                let only = self.options.saved == Saved::Only || self.options.file.is_some();
+                only && report.stop() == Stop::Replayed
+            }
+        }
+    }
+
+    fn record(&self, report: &Report, failure: Option<&Account>, partial: bool) -> Record {
         let (kit, ledger) = self.runner.books();
         let limits = self.options.limits.or_default();
         let mut record = signed(&self.identity, kit.table, report.coverage());
@@ -159,7 +173,7 @@ impl Conductor<'_> {
         record.stop = [&[report.stop().to_string()], report.notes()].concat().join("; ");
         record.searched =
             !matches!(report.stop(), Stop::Replayed | Stop::Failed | Stop::ExpectedFailure);
-        (record.runs, record.steps) = (report.runs(), report.steps());
+        (record.runs, record.steps, record.partial) = (report.runs(), report.steps(), partial);
         record.labels = report.labels().clone();
         record.properties.clone_from(&report.statistics().properties);
         let demands = ledger.demands().map(|(text, unmet)| {

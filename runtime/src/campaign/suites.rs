@@ -243,6 +243,7 @@ impl Conductor<'_> {
                 failed
             })?;
         }
+        self.finished = true;
         self.shortfall().map_or(Ok(Stop::Exhausted), |problem| Err(self.problem(problem)))
     }
 }

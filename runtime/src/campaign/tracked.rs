@@ -8,7 +8,7 @@ use super::recording::{keep_children, signed};
 use crate::generate::{Live, Model};
 use crate::machine::{Chart, Mark, Step};
 use crate::record::{Keeping, keep};
-use crate::run::{Coverage, Tally};
+use crate::run::{Coverage, Tally, place};
 
 /// A model that counts what it is sent, and leaves a [record](crate::record) when it is dropped. It
 /// reads like the model itself.
@@ -36,16 +36,18 @@ impl<C: Chart> Tracked<C> {
     /// Counts the states that the model is in, and all that it does from here on.
     #[track_caller]
     pub fn new(model: C) -> Self {
-        Self::written_in(model, Location::caller().file())
+        Self::written_in(model, Location::caller())
     }
 
     /// A model that has yet to start starts here.
-    pub(crate) fn written_in(model: C, file: &str) -> Self {
+    pub(crate) fn written_in(model: C, at: &Location<'_>) -> Self {
         let (mut live, mut tally) = (Live::new(model), Tally::of(C::TABLE, C::SCHEMA));
         let mut marks = Vec::new();
         live.start(&mut marks);
         tally.count(&marks);
-        let identity = Identity::find(None, file);
+        // A thread that a test has spawned has no name to keep its record apart from another test's.
+        let name = std::thread::current().name().is_none().then(|| place(at));
+        let identity = Identity::find(name.as_deref(), at.file());
         Self { live, tally, marks, steps: 0, diverged: false, identity }
     }
 
@@ -103,7 +105,7 @@ impl<C: Chart> Drop for Tracked<C> {
             record
         });
         let children =
-            keep_children(&Keeping::InTarget, &self.identity, (C::SCHEMA, &coverage), None);
+            keep_children(&Keeping::InTarget, &self.identity, (C::SCHEMA, &coverage), None, false);
         kept.and(children).unwrap_or_else(|problem| panic!("{problem}"));
     }
 }

@@ -74,7 +74,7 @@ impl Dimension {
         &self.items
     }
 
-    /// How many unknown pairs or configurations there are beyond the first 2,000, which are listed.
+    /// How many unknown pairs or configurations are left out of the items, because the chart has over 2,000.
     pub fn unlisted(&self) -> usize {
         self.unlisted
     }

@@ -25,6 +25,9 @@ pub(crate) struct Hits {
     pub configurations: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unreachable: Option<Unreachable>,
+    /// Whether the chart ran only as a child, where nothing is counted that follows one model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub of_child: bool,
 }
 
 /// What an exhaustive check has shown that no run can reach.
@@ -70,7 +73,8 @@ impl Hits {
 
     /// The hits of several campaigns on one chart. Their order makes no difference.
     pub fn sum(outline: &Outline, all: &[&Self]) -> Self {
-        let mut sum = Self::none(outline);
+        let mut sum =
+            Self { of_child: all.iter().all(|hits| hits.of_child), ..Self::none(outline) };
         for hits in all {
             add(&mut sum.states, &hits.states);
             add(&mut sum.transitions, &hits.transitions);

@@ -9,6 +9,8 @@ use super::{Class, Dimension, Hits, Item, Outline, Pairs};
 
 /// How many pairs or configurations are listed before they have been seen.
 const MOST_LISTED: usize = 2_000;
+/// How many are listed of more configurations than that. The first differ only in their last regions.
+const SAMPLE: usize = 50;
 
 type Measure = fn(&Coverage) -> &Dimension;
 
@@ -34,16 +36,17 @@ pub struct Coverage {
     /// Named when first asked for: a `stop_when` is given a new coverage after every run.
     named: Box<[OnceLock<Dimension>; DIMENSIONS.len()]>,
     children: Vec<Coverage>,
-    is_child: bool,
 }
 
 impl Coverage {
     pub(crate) fn new(outline: Arc<Outline>, hits: Hits) -> Self {
-        Self { outline, hits, named: Box::default(), children: Vec::new(), is_child: false }
+        Self { outline, hits, named: Box::default(), children: Vec::new() }
     }
 
     pub(crate) fn with_children(self, children: impl Iterator<Item = Self>) -> Self {
-        Self { children: children.map(|child| Self { is_child: true, ..child }).collect(), ..self }
+        let mut children: Vec<_> = children.collect();
+        children.iter_mut().for_each(|child| child.hits.of_child = true);
+        Self { children, ..self }
     }
 
     /// The coverage of each child chart, at any depth, over all its models. It counts states,
@@ -151,16 +154,18 @@ impl Coverage {
             if !outline.has_regions() {
                 return leaves.into_iter().filter_map(|leaf| self.state(leaf)).collect();
             }
+            let count = count_configurations(outline, 0);
+            let most = if count > MOST_LISTED { SAMPLE } else { count };
             let mut listed: BTreeMap<_, _> =
-                configurations(outline, 0, MOST_LISTED).into_iter().map(|set| (set, 0)).collect();
+                configurations(outline, 0, most).into_iter().map(|set| (set, 0)).collect();
             for (bits, hits) in self.hits.configurations() {
                 let active = leaves.iter().filter(|&leaf| bits[leaf >> 6] >> (leaf & 63) & 1 == 1);
                 listed.insert(active.copied().collect(), hits);
             }
-            let unlisted = count_configurations(outline, 0).saturating_sub(listed.len());
+            let unlisted = count.saturating_sub(listed.len());
             let items = listed.into_iter().map(|(set, hits)| {
                 let labels: Vec<_> = set.iter().map(|&leaf| &*outline.states[leaf].label).collect();
-                let barred = set.iter().any(|&leaf| self.is_unreachable(leaf));
+                let barred = hits == 0 && set.iter().any(|&leaf| self.is_unreachable(leaf));
                 let line = outline.states[set.first().copied().unwrap_or(0)].line;
                 self.item(labels.join(" + "), hits, unless(barred, Class::Unknown), line)
             });
@@ -173,7 +178,7 @@ impl Coverage {
     pub fn dimensions(&self) -> impl Iterator<Item = (&'static str, &Dimension)> {
         (DIMENSIONS.iter())
             .filter(|(name, _)| *name != "configurations" || self.outline.has_regions())
-            .filter(|(name, _)| !self.is_child || OF_CHILDREN.contains(name))
+            .filter(|(name, _)| !self.hits.of_child || OF_CHILDREN.contains(name))
             .map(|(name, measure)| (*name, measure(self)))
             .filter(|(_, dimension)| !dimension.items.is_empty())
     }
@@ -187,12 +192,10 @@ impl Coverage {
         self.hits.cases.iter().fold(0, |sum, [refused, _]| refused.saturating_add(sum))
     }
 
-    /// Each event or case that was sent, with how often, and how many of those were refused.
-    pub(crate) fn sent(&self) -> impl Iterator<Item = (Item, u64)> {
-        let case = |(index, &[refused, accepted]): (usize, &[u64; 2])| {
-            (self.case(index, refused.saturating_add(accepted), Class::Missed), refused)
-        };
-        self.hits.cases.iter().enumerate().map(case).filter(|(item, _)| item.hits > 0)
+    /// The name of a case, how often it was sent, and how many of those were refused.
+    pub(crate) fn sent(&self, case: usize) -> (String, u64, u64) {
+        let [refused, accepted] = self.hits.cases[case];
+        (self.case(case, 0, Class::Missed).name, refused.saturating_add(accepted), refused)
     }
 
     /// The item of a state, by its place in the [`outline`](Self::outline). The root and history

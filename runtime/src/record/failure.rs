@@ -32,14 +32,17 @@ pub enum Cause {
     Campaign,
 }
 
-/// One line of a failing run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// One line of a run's table.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TraceStep {
     /// The step's number, or `start`, `fed` or `drew`.
     pub label: String,
     /// The event, the inputs or the value that was drawn.
     pub event: String,
+    /// Whether the step is part of a [`prefix`](crate::Campaign::prefix), and so was not generated or shrunk.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prefix: bool,
     /// The change of state, in words.
     pub states: String,
     /// The reply, the changed fields and the effects.

@@ -37,6 +37,9 @@ pub struct Record {
     pub stop: String,
     /// Whether it searched to the end of its budget or goal, so that its demands can be judged.
     pub searched: bool,
+    /// Whether it stopped before its work was done, so that a whole campaign might have covered more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// How many runs it made.
     pub runs: u64,
     /// How many events the system was given.
@@ -199,6 +202,7 @@ impl Record {
         self.properties = PropertyStats::merged(self.properties.iter().chain(&later.properties));
         (self.runs, self.steps) = (self.runs + later.runs, self.steps + later.steps);
         (self.written, self.searched) = (later.written, self.searched || later.searched);
+        self.partial |= later.partial;
         for (label, runs) in later.labels {
             *self.labels.entry(label).or_default() += runs;
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Report;
 use super::render::{Paint, finding, render};
-use super::trace::{Row, Trace};
+use super::trace::Trace;
 use crate::generate::cast;
 use crate::machine::Chart;
 use crate::record::TraceStep;
@@ -23,7 +23,7 @@ pub(crate) struct Account {
 }
 
 pub(crate) struct Counterexample {
-    pub rows: Vec<Row>,
+    pub rows: Vec<TraceStep>,
     pub fault: Fault,
     pub steps: usize,
     pub from: usize,
@@ -52,17 +52,11 @@ impl Account {
     pub fn trace(&self) -> Vec<TraceStep> {
         // Calls that raced were made in no one order, so their timeline stands for the trace.
         let in_order = self.found.iter().filter(|found| found.fault.timeline.is_none());
-        let rows = in_order.flat_map(|found| &found.rows).cloned();
+        let mut rows: Vec<_> = in_order.flat_map(|found| &found.rows).cloned().collect();
+        // The transition that sets stub guards is not in the outline.
         let declared = self.report.coverage().outline().transitions.len();
-        rows.map(|row| TraceStep {
-            label: row.label,
-            event: row.event,
-            states: row.states,
-            changes: row.changes,
-            active: row.active,
-            took: row.took.into_iter().filter(|&took| took < declared).collect(),
-        })
-        .collect()
+        rows.iter_mut().for_each(|row| row.took.retain(|&took| took < declared));
+        rows
     }
 
     pub fn chart_panicked(&self) -> bool {
@@ -148,6 +142,11 @@ impl<C: Chart> Failure<C> {
     /// How many steps of the system went into shrinking.
     pub fn shrink_steps(&self) -> u64 {
         self.found().map_or(0, |found| found.shrink_steps)
+    }
+
+    /// How many more times the body was called, to confirm the failure and to shrink it.
+    pub fn shrink_runs(&self) -> u64 {
+        self.report().replays
     }
 
     /// The file that holds this failure.

@@ -2,6 +2,7 @@
 
 mod diff;
 mod failure;
+mod mix;
 mod passed;
 mod render;
 mod rust;
@@ -9,6 +10,7 @@ mod trace;
 mod trail;
 
 pub use failure::Failure;
+pub use mix::EventStats;
 pub use passed::{Report, Stop};
 
 pub(crate) use diff::contrast;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::mix::{EventStats, write_mix};
 use super::render::count;
-use crate::coverage::Item;
 use crate::generate::Kit;
 use crate::run::{Coverage, Ledger, Score};
 use crate::temporal::Statistics;
@@ -58,6 +58,9 @@ pub struct Report {
     pub(crate) stop: Stop,
     runs: u64,
     steps: u64,
+    checked: u64,
+    prefixed: u64,
+    pub(super) replays: u64,
     lengths: BTreeMap<usize, u64>,
     left_early: u64,
     labels: BTreeMap<String, u64>,
@@ -66,6 +69,8 @@ pub struct Report {
     best: Option<Score>,
     improvements: u64,
     coverage: Coverage,
+    /// By case.
+    weights: Vec<Option<f64>>,
     /// Each rule and how often it ran, unless the test has a chart.
     pub(super) rules: Vec<(&'static str, u64)>,
 }
@@ -85,6 +90,9 @@ impl Report {
             stop,
             runs: ledger.runs,
             steps: ledger.steps,
+            checked: ledger.checked,
+            prefixed: ledger.prefixed,
+            replays: ledger.replays,
             lengths: ledger.lengths.clone(),
             left_early: ledger.left_early,
             labels: statistics
@@ -97,6 +105,7 @@ impl Report {
             best: ledger.best.clone(),
             improvements: ledger.improvements,
             coverage: ledger.tally.coverage(),
+            weights: (0..kit.schema.cases.len()).map(|case| kit.fixed_weight(case)).collect(),
         }
     }
 
@@ -123,6 +132,25 @@ impl Report {
     /// How many events the system was given.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// How many of those were checked to the end: by the body, and then by every property.
+    pub fn checked_steps(&self) -> u64 {
+        self.checked
+    }
+
+    /// How many of those came from a [`prefix`](crate::Campaign::prefix), and were not generated.
+    pub fn prefix_steps(&self) -> u64 {
+        self.prefixed
+    }
+
+    /// What was sent of each event that can be generated, or of each of its cases.
+    pub fn mix(&self) -> Vec<EventStats> {
+        let stats = |(case, &weight)| {
+            let (name, sent, refused) = self.coverage.sent(case);
+            EventStats { name, weight, sent, refused }
+        };
+        self.weights.iter().enumerate().map(stats).collect()
     }
 
     /// The number of steps in the longest run.
@@ -188,21 +216,6 @@ impl Report {
             "  run lengths  {shortest} to {longest} steps, with quartiles {lower}, {median} and {upper}"
         )
     }
-
-    /// The table of what the checked steps sent.
-    fn write_mix(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sent: Vec<_> = self.coverage.sent().collect();
-        let Some(widest) = sent.iter().map(|(item, _)| item.name.chars().count()).max() else {
-            return Ok(());
-        };
-        let (width, all) =
-            (widest.clamp(8, 60), sent.iter().map(|(item, _)| item.hits).sum::<u64>());
-        writeln!(f, "  {:<width$}       sent   share       refused", "event")?;
-        sent.iter().try_for_each(|(Item { name, hits, .. }, refused)| {
-            let share = 100.0 * *hits as f64 / all as f64;
-            writeln!(f, "  {name:<width$}  {hits:>9}  {share:>5.1}%  {refused:>12}")
-        })
-    }
 }
 
 impl fmt::Display for Report {
@@ -215,7 +228,7 @@ impl fmt::Display for Report {
         )?;
         if self.rules.is_empty() {
             write!(f, "{}", self.coverage)?;
-            self.write_mix(f)?;
+            write_mix(f, self.mix())?;
         }
         for &(rule, ran) in &self.rules {
             let ran = if ran == 0 { "never ran".into() } else { count(ran, "step") };

@@ -1,10 +1,10 @@
 //! Lays a failure out as text.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use super::diff::{assertion, diff};
-use super::trace::Row;
-use super::{Account, Counterexample, Kept, Report};
+use super::{Account, Counterexample, Kept, Report, Trace};
+use crate::record::TraceStep;
 use crate::run::{Blame, Fault};
 
 /// A longer run is left out of the report as Rust, and is still in `Failure::to_rust`.
@@ -87,10 +87,10 @@ pub(super) fn finding(report: &Report, found: &Counterexample, paint: Paint) -> 
     let mut out = paint.of(Ink::Bold, &headline(report, found)) + "\n\n";
     match &found.fault.timeline {
         Some(timeline) => {
-            table(&mut out, &found.rows[..1], paint);
+            out += &table(&found.rows[..1], paint);
             out += &timeline.to_string();
         }
-        None => table(&mut out, &found.rows, paint),
+        None => out += &table(&found.rows, paint),
     }
     out.push('\n');
     cause(&mut out, &found.fault, paint);
@@ -98,12 +98,17 @@ pub(super) fn finding(report: &Report, found: &Counterexample, paint: Paint) -> 
 }
 
 /// The steps and the cause alone.
-pub(crate) fn steps_and_cause(rows: &[Row], fault: &Fault) -> String {
-    let mut out = String::new();
-    table(&mut out, rows, Paint(false));
-    out.push('\n');
+pub(crate) fn steps_and_cause(rows: &[TraceStep], fault: &Fault) -> String {
+    let mut out = table(rows, Paint(false)) + "\n";
     cause(&mut out, fault, Paint(false));
     out
+}
+
+/// The steps alone.
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&table(&self.rows, Paint(false)))
+    }
 }
 
 fn headline(report: &Report, found: &Counterexample) -> String {
@@ -136,12 +141,14 @@ fn headline(report: &Report, found: &Counterexample) -> String {
     format!("{what} after {}{how}", count(found.steps as u64, "step"))
 }
 
-pub(super) fn table(out: &mut String, rows: &[Row], paint: Paint) {
-    let cells = |row: &Row| match row.label.parse::<usize>() {
+pub(super) fn table(rows: &[TraceStep], paint: Paint) -> String {
+    let mut out = String::new();
+    let cells = |row: &TraceStep| match row.label.parse::<usize>() {
+        Ok(_) if row.prefix => (row.label.clone(), format!("{:<10}{}", "prefix", row.event)),
         Ok(_) => (row.label.clone(), row.event.clone()),
         Err(_) => (String::new(), format!("{:<10}{}", row.label, row.event)),
     };
-    let widest = |width: &dyn Fn(&Row) -> usize| {
+    let widest = |width: &dyn Fn(&TraceStep) -> usize| {
         rows.iter().map(width).filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0)
     };
     let digits = widest(&|row| cells(row).0.len()).max(1) + 2;
@@ -157,9 +164,10 @@ pub(super) fn table(out: &mut String, rows: &[Row], paint: Paint) {
         let line = format!("{number:>digits$}  {event:<events$} {states}");
         let changes =
             if row.changes.is_empty() { String::new() } else { paint.of(Ink::Dim, &row.changes) };
-        *out += (line + &changes).trim_end();
+        out += (line + &changes).trim_end();
         out.push('\n');
     }
+    out
 }
 
 fn cause(out: &mut String, fault: &Fault, paint: Paint) {

@@ -4,22 +4,11 @@ use crate::generate::{
     Choice, Datum, How, Kit, Model, Move, Repair, Schema, Value, canonical, inside, renamed,
 };
 use crate::machine::{Mark, StateKind, Table};
+use crate::record::TraceStep;
 use crate::run::{Extra, Script, catch};
 use crate::store::{Fixture, SavedStep};
 
-/// One line of the table in a report.
-#[derive(Default, Clone)]
-pub(crate) struct Row {
-    pub label: String,
-    pub event: String,
-    pub states: String,
-    pub changes: String,
-    /// The active states after it, and the transitions that it took.
-    pub active: Vec<usize>,
-    pub took: Vec<usize>,
-}
-
-impl Row {
+impl TraceStep {
     /// Notes where a step has left the model, and by which transitions.
     fn trail(&mut self, kit: &Kit, model: &dyn Model, marks: &mut Vec<Mark>) {
         let scope = model.view().scope();
@@ -36,7 +25,7 @@ impl Row {
 
 #[derive(Default)]
 pub(crate) struct Trace {
-    pub rows: Vec<Row>,
+    pub rows: Vec<TraceStep>,
     /// The model at the start.
     pub start: Option<Box<dyn Model>>,
     /// Whether the inputs were drawn and the initialisers ran.
@@ -114,7 +103,7 @@ impl Snapshot {
         (table, schema): (&'static Table, &Schema),
         model: &dyn Model,
         (accepted, marks): (bool, &[Mark]),
-        row: &mut Row,
+        row: &mut TraceStep,
     ) -> bool {
         let old = std::mem::replace(self, Self::of(table, model));
         let stayed = || if accepted { self.states.join(", ") } else { "refused".into() };
@@ -142,7 +131,7 @@ impl Trace {
     /// If the chart's code panics, the trace ends with the step that made it.
     pub fn new(kit: &mut Kit, script: &Script) -> Self {
         let mut trace = Self::default();
-        trace.rows.push(Row { label: "start".into(), ..Row::default() });
+        trace.rows.push(TraceStep { label: "start".into(), ..TraceStep::default() });
         if catch(|| trace.follow(kit, script)).is_err() {
             kit.interrupted();
             trace.row().states = "panicked".into();
@@ -150,7 +139,7 @@ impl Trace {
         trace
     }
 
-    fn row(&mut self) -> &mut Row {
+    fn row(&mut self) -> &mut TraceStep {
         self.rows.last_mut().expect("the start has a row")
     }
 
@@ -177,7 +166,8 @@ impl Trace {
 
         for (index, turn) in script.turns.iter().enumerate() {
             let event = kit.case_name(turn.sent.case);
-            self.rows.push(Row { label: (index + 1).to_string(), event, ..Row::default() });
+            let (label, prefix) = ((index + 1).to_string(), index < script.fixed);
+            self.rows.push(TraceStep { label, event, prefix, ..TraceStep::default() });
             let how = How::Again { choices: &turn.sent.choices, repair: Repair::Nearest };
             let sent = kit.draw(&*model, turn.sent.case, turn.sent.age, how).ok()?;
             let (event, fields) = model.open(sent.event());
@@ -210,16 +200,16 @@ impl Trace {
         }
         for drawn in extra.iter().flat_map(|extra| &extra.drawn) {
             let label = if matches!(drawn.choice, Choice::Handle(_)) { "made" } else { "drew" };
-            let row = |value: &Value| Row {
+            let row = |value: &Value| TraceStep {
                 label: label.into(),
                 event: canonical(value),
-                ..Row::default()
+                ..TraceStep::default()
             };
             self.rows.extend(drawn.value.as_ref().map(row));
         }
         for event in extra.iter().flat_map(|extra| &extra.fed) {
             let text = event_text(kit, model, &**event);
-            self.rows.push(Row { label: "fed".into(), event: text, ..Row::default() });
+            self.rows.push(TraceStep { label: "fed".into(), event: text, ..TraceStep::default() });
             let mut marks = Vec::new();
             let accepted = model.send(&**event, 0, &mut marks);
             snapshot.step((kit.table, kit.schema), model, (accepted, &marks), self.row());

@@ -3,13 +3,14 @@
 use std::fmt::{self, Debug};
 
 use super::render::{Paint, table};
-use super::trace::{Row, Snapshot};
+use super::trace::Snapshot;
 use crate::generate::{Model, Schema, canonical, renamed};
 use crate::machine::{Chart, Mark, Table};
+use crate::record::TraceStep;
 
 #[derive(Default)]
 pub(crate) struct Trail {
-    rows: Vec<Row>,
+    rows: Vec<TraceStep>,
     steps: usize,
     seen: Snapshot,
     changed: bool,
@@ -34,13 +35,13 @@ impl Trail {
 
     /// Adds a row that is not a step.
     pub fn note(&mut self, label: &str, event: String) {
-        self.rows.push(Row { label: label.into(), event, ..Row::default() });
+        self.rows.push(TraceStep { label: label.into(), event, ..TraceStep::default() });
     }
 
     pub fn start(&mut self, table: &'static Table, model: &dyn Model) {
         self.catch_up(table, model);
         let states = self.seen.states.join(", ");
-        self.rows.push(Row { label: "start".into(), states, ..Row::default() });
+        self.rows.push(TraceStep { label: "start".into(), states, ..TraceStep::default() });
     }
 
     /// Takes in a change that no step made.
@@ -68,8 +69,6 @@ impl Trail {
 
 impl fmt::Display for Trail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = String::new();
-        table(&mut out, &self.rows, Paint(false));
-        f.write_str(&out)
+        f.write_str(&table(&self.rows, Paint(false)))
     }
 }

@@ -157,6 +157,7 @@ impl Tally {
             pairs,
             configurations: configurations.unwrap_or_default(),
             unreachable: self.unreachable.clone(),
+            of_child: false,
         };
         let children = self.children.iter().map(|(_, tally)| tally.coverage());
         Coverage::new(Arc::clone(&self.outline), hits).with_children(children)

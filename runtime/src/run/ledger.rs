@@ -39,6 +39,10 @@ pub(crate) struct Ledger {
     pub steps: u64,
     /// Steps after which the body asked for another.
     pub checked: u64,
+    /// Steps that a prefix gave.
+    pub prefixed: u64,
+    /// Runs that were not counted.
+    pub replays: u64,
     /// How many runs had each number of steps.
     pub lengths: BTreeMap<usize, u64>,
     /// Runs whose body returned before it was told that the run was over.
@@ -64,6 +68,8 @@ impl Ledger {
             runs: 0,
             steps: 0,
             checked: 0,
+            prefixed: 0,
+            replays: 0,
             lengths: BTreeMap::new(),
             left_early: 0,
             best: None,

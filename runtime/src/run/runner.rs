@@ -91,6 +91,7 @@ impl<'a> Runner<'a> {
         play.marks.clear();
         (play.kit.handles, play.skipped) = (0, Default::default());
         play.ledger.runs += u64::from(counted);
+        play.ledger.replays += u64::from(!counted);
 
         let fault = match Self::begin(play) {
             Ok(model) => {
@@ -114,6 +115,7 @@ impl<'a> Runner<'a> {
         let steps = script.turns.len() - play.skipped.dropped;
         if counted {
             play.ledger.steps += steps as u64;
+            play.ledger.prefixed += script.fixed as u64;
             *play.ledger.lengths.entry(steps).or_default() += 1;
             play.ledger.left_early += u64::from(fault.is_none() && !play.over);
             if let Some(score) = &play.score

@@ -52,7 +52,7 @@ pub struct Scenario<C: Chart> {
     model: Option<Tracked<C>>,
     last: Last,
     trail: Trail,
-    file: &'static str,
+    at: &'static Location<'static>,
     /// Every effect so far.
     effects: Vec<C::Effect>,
     /// Whether anything has been asserted or read, or has already gone wrong.
@@ -92,7 +92,7 @@ impl<C: Chart> Scenario<C> {
             model: None,
             last: Last::Start,
             trail: Trail::default(),
-            file: Location::caller().file(),
+            at: Location::caller(),
             effects: Vec::new(),
             heeded: false,
         }
@@ -217,7 +217,7 @@ impl<C: Chart> Scenario<C> {
                     true => Ok(C::assemble(ctx, Storage::EMPTY)),
                     false => C::start_in(ctx, states),
                 };
-                model.map(|model| Tracked::written_in(model, self.file))
+                model.map(|model| Tracked::written_in(model, self.at))
             });
             let model = match started {
                 Ok(Ok(model)) => self.model.insert(model),

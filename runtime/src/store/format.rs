@@ -186,16 +186,18 @@ impl SavedStep {
         if let Some(name) = names.find(|name| fields.iter().all(|field| field.name != *name)) {
             return Err(format!("the chart has no field `{name}` there"));
         }
-        let choice =
-            |field: &Field| match (self.values.get(field.name), self.recipes.get(field.name)) {
-                (Some(json), _) => {
-                    let (_, load) =
-                        (field.codec)().serde.ok_or("its type cannot be deserialized")?;
-                    load(json.clone()).map(Choice::Given).map_err(|error| error.to_string())
-                }
-                (None, Some(recipe)) => recipe.choice(),
+        let choice = |field: &Field| {
+            let loaded = self.values.get(field.name).map(|json| {
+                let (_, load) = (field.codec)().serde.ok_or("its type cannot be deserialized")?;
+                load(json.clone()).map(Choice::Given).map_err(|error| error.to_string())
+            });
+            // A step that was typed by hand has both, since its author need not know which will do.
+            match (loaded, self.recipes.get(field.name)) {
+                (None | Some(Err(_)), Some(recipe)) => recipe.choice(),
+                (Some(loaded), _) => loaded,
                 (None, None) => Err("it is not in the file".into()),
-            };
+            }
+        };
         let named = |field| {
             choice(field).map_err(|why| format!("the field `{}` has no value: {why}", field.name))
         };

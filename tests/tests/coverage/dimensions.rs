@@ -120,7 +120,7 @@ fn configurations_agree_with_what_the_body_saw_and_the_rest_are_only_numbered() 
     seen.sort_unstable();
     assert_eq!(counted, seen);
     assert_eq!(configurations.total(), 1 << 13);
-    assert!(configurations.unlisted() > 5_000);
+    assert!(configurations.items().len() <= seen.len() + 50 && configurations.unlisted() > 5_000);
 }
 
 #[test]
@@ -151,4 +151,31 @@ fn an_event_that_is_always_accepted_has_no_refusal_to_cover() {
     }
     assert_eq!(refusals::<Lamp>(), ["Dim", "Cool"]);
     assert_eq!(refusals::<Fuse>(), ["Dust", "Blow"]);
+}
+
+#[test]
+fn a_restored_model_counts_the_states_that_it_is_in() {
+    let mut player = Player::new();
+    player.send(PlayerEvent::Mute);
+    let restored: Player = serde_json::from_value(serde_json::to_value(player).unwrap()).unwrap();
+    let coverage = Tracked::new(restored).coverage();
+    let states = [("Loaded", 1), ("Motor", 1), ("Paused", 1), ("Sound", 1), ("Muted", 1)];
+    assert_eq!((hit(coverage.states()), coverage.transitions().covered()), (states.to_vec(), 0));
+}
+
+#[test]
+fn pairs_beyond_the_first_two_thousand_are_listed_once_they_are_taken() {
+    macro_rules! keys {
+        ($($key:literal)*) => { statechart! { Keys { events { Press(u8) } state Up { $(on Press($key);)* } } } };
+    }
+    keys!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44);
+    let mut keys = Tracked::new(Keys::new());
+    let before = keys.coverage();
+    assert_eq!((before.pairs().items().len(), before.pairs().unlisted()), (2_000, 25));
+    [44, 44].into_iter().for_each(|key| _ = keys.send(KeysEvent::Press(key)));
+    let after = keys.coverage();
+    assert_eq!(
+        (after.pairs().covered(), after.pairs().unlisted(), after.pairs().total()),
+        (1, 24, 45 * 45)
+    );
 }

@@ -87,3 +87,28 @@ fn lines_of_any_form_can_be_followed() {
         });
     assert_says(&divergence.unwrap_err(), &["line 3: panicked", "[1, 9]"]);
 }
+
+#[test]
+fn a_log_is_followed_up_to_a_point_and_on_from_a_snapshot() {
+    let (early, late) = LOG.split_at(LOG.find("{\"event\": {\"Advance").unwrap());
+    let mut till = Tracked::new(Till::new());
+    assert_eq!(till.check_log(LOG.as_bytes().take(early.len() as u64)), Ok(3));
+    assert!(till.is(TillState::Paying));
+
+    let restored: Till = serde_json::from_str(&serde_json::to_string(&*till).unwrap()).unwrap();
+    assert_eq!(Tracked::new(restored).check_log(late.as_bytes()), Ok(4));
+    assert_eq!(check(late).unwrap_err().line, 2);
+}
+
+#[test]
+fn one_key_of_a_shared_log_is_followed() {
+    let log = r#"{"till": 1, "event": {"Scan": {"price": 5}}}
+{"till": 2, "event": "Total"}
+{"till": 1, "event": "Total", "states": ["Paying"]}"#;
+    let of_till = |till: u8| Tracked::new(Till::new()).check_log_of("till", till, log.as_bytes());
+    assert_eq!(of_till(1), Ok(2));
+    assert_says(&of_till(2).unwrap_err(), &["line 2: the model refuses Total"]);
+    assert_says(&of_till(3).unwrap_err(), &["no line has \"till\": 3, so nothing was checked"]);
+    let misspelt = Tracked::new(Till::new()).check_log_of("til", 1, log.as_bytes());
+    assert_says(&misspelt.unwrap_err(), &["line 1: it has no \"til\""]);
+}

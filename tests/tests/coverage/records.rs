@@ -2,8 +2,9 @@
 
 use chartcheck::prelude::*;
 use chartcheck::record::{Cause, Outline, Record};
-use chartcheck::{Attachment, attach};
+use chartcheck::{Attachment, Tracked, attach};
 use chartcheck_tests::assert_says;
+use chartcheck_tests::scratch::Output;
 use tempfile::TempDir;
 
 use crate::charts::*;
@@ -120,4 +121,24 @@ fn no_changed_number_in_a_record_makes_its_reader_panic() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "the next test reads its records"]
+fn on_two_threads() {
+    let go = |mut lift: Tracked<Lift>| lift.send(LiftEvent::Go).accepted;
+    let first = std::thread::spawn(move || go(Tracked::new(Lift::new())));
+    let second = std::thread::spawn(move || go(Tracked::new(Lift::new())));
+    assert!(first.join().unwrap() && second.join().unwrap());
+}
+
+#[test]
+fn a_model_on_a_thread_with_no_name_is_recorded_under_its_place() {
+    let folder = TempDir::new().unwrap();
+    let mut harness = std::process::Command::new(std::env::current_exe().unwrap());
+    harness.args(["--ignored", "--exact", "records::on_two_threads"]);
+    Output::of(harness.env("CHARTCHECK_RECORDS", folder.path())).passed();
+    let [one, other] = &records(folder.path())[..] else { panic!() };
+    assert!(one.name != other.name && one.name.starts_with(file!()), "{}", one.name);
+    assert_eq!(one.coverage_with([other]).states().hits("Moving"), Some(2));
 }

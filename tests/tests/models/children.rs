@@ -276,6 +276,10 @@ fn a_child_has_a_record_of_its_own() {
     let having = |text: &str| texts.iter().filter(|record| record.contains(text)).count();
     assert_eq!((texts.len(), having("(child of Pool)")), (2, 1));
     assert_eq!(having("xstate.done.actor.warmup"), 1, "the parent's export has the completion");
+    let child = texts.iter().find(|text| text.contains("(child of Pool)")).unwrap();
+    let child = chartcheck::record::Record::parse(child).unwrap();
+    let merged = child.coverage_with([&child]);
+    assert!(merged.dimensions().all(|(name, _)| name != "pairs"), "they are not counted: {merged}");
 }
 
 #[test]
