@@ -17,6 +17,7 @@ pub(crate) struct Workspace {
 
 #[derive(Deserialize)]
 pub(crate) struct Package {
+    pub name: String,
     pub manifest_path: PathBuf,
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
@@ -38,9 +39,14 @@ pub(crate) fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
+/// The outcome of starting Cargo.
+pub(crate) fn ran<T>(outcome: std::io::Result<T>) -> Result<T> {
+    outcome.map_err(|error| format!("cannot run cargo: {error}"))
+}
+
 /// What a command printed, or else its complaint.
 pub(crate) fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
+    let output = ran(command.output())?;
     if !output.status.success() {
         return Err(format!(
             "cargo failed:\n{}",
@@ -73,5 +79,10 @@ impl Workspace {
 impl Package {
     pub fn root(&self) -> &Path {
         self.manifest_path.parent().expect("a manifest is in a folder")
+    }
+
+    /// Where its tests save their failures by default.
+    pub fn regressions(&self) -> PathBuf {
+        self.root().join("chartcheck-regressions")
     }
 }

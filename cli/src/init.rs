@@ -1,9 +1,10 @@
-//! `init`. The macro's own expansion says what the chart's events are called, and whether it compiles.
+//! `init`.
 
 use std::fmt::Write;
 use std::path::{Component, Path, PathBuf};
 
 use crate::cargo::Workspace;
+use crate::source::{self, Written};
 use crate::{Result, Verdict, output};
 
 #[derive(clap::Args)]
@@ -17,34 +18,6 @@ pub(crate) struct Init {
     /// The file to write, which must not exist [default: tests/NAME.rs in the current package]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-}
-
-/// Names that the test file uses for something else.
-const TAKEN: [&str; 12] = [
-    "Arbitrary",
-    "Box",
-    "Campaign",
-    "Chart",
-    "Handle",
-    "Just",
-    "Option",
-    "Result",
-    "Run",
-    "Self",
-    "Some",
-    "Strategy",
-];
-
-fn type_name(stem: &str) -> String {
-    let words = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
-    let capital = |word: &str| {
-        let shouts = !word.contains(char::is_lowercase);
-        let rest = if shouts { word[1..].to_ascii_lowercase() } else { word[1..].to_owned() };
-        word[..1].to_ascii_uppercase() + &rest
-    };
-    let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String = words.map(capital).collect();
-    if name.is_empty() || TAKEN.contains(&&*name) { name + "Model" } else { name }
 }
 
 fn snake_case(name: &str) -> String {
@@ -68,37 +41,14 @@ fn relative(file: &Path, folder: &Path) -> String {
 
 /// A pattern for each event.
 fn events(name: &str, chart: &Path) -> Result<Vec<String>> {
-    let input = format!("[::chartcheck] pub {name} from {:?}", chart.to_string_lossy());
-    let input = input.parse().map_err(|_| format!("`{name}` cannot name a Rust type"))?;
-    let expansion = chartcheck_codegen::statechart(input);
-    let items = syn::parse2::<syn::File>(expansion).map_err(|error| error.to_string())?.items;
-    let (mut errors, mut patterns) = (Vec::new(), Vec::new());
-    for item in items {
-        match item {
-            syn::Item::Macro(call)
-                if call.mac.path.segments.iter().any(|s| s.ident == "compile_error") =>
-            {
-                errors.extend(call.mac.parse_body::<syn::LitStr>().map(|text| text.value()));
-            }
-            syn::Item::Enum(events) if events.ident == format!("{name}Event") => {
-                patterns.extend(events.variants.iter().map(|variant| {
-                    let fields = match variant.fields {
-                        syn::Fields::Named(_) => " { .. }",
-                        syn::Fields::Unnamed(_) => "(..)",
-                        syn::Fields::Unit => "",
-                    };
-                    format!("{name}Event::{}{fields}", variant.ident)
-                }));
-            }
-            _ => {}
-        }
-    }
-    match &errors[..] {
-        [] if patterns.is_empty() => {
+    let Written { events, mistakes, .. } = source::import(chart, name)?;
+    let mistakes: String = mistakes.iter().map(|(_, why)| format!("\n  {why}")).collect();
+    match &*mistakes {
+        "" if events.is_empty() => {
             Err("the chart has no events, so there is nothing to test".into())
         }
-        [] => Ok(patterns),
-        _ => Err(format!("the chart cannot be imported:\n  {}", errors.join("\n  "))),
+        "" => Ok(events),
+        _ => Err(format!("the chart cannot be imported:{mistakes}")),
     }
 }
 
@@ -128,18 +78,14 @@ fn system_follows_the_chart(run: &mut Run<{name}>) {{
 
 impl Init {
     pub fn run(self) -> Result {
-        let unreadable = |error| format!("cannot read {}: {error}", self.chart.display());
-        let chart = self.chart.canonicalize().map_err(unreadable)?;
-        let stem = chart.file_stem().unwrap_or_default().to_string_lossy();
-        let name = self.name.unwrap_or_else(|| type_name(&stem));
-        syn::parse_str::<syn::Ident>(&name)
-            .map_err(|_| format!("`{name}` cannot name a Rust type"))?;
+        let chart = output::canonical(&self.chart)?;
+        let name = self.name.unwrap_or_else(|| source::type_name(&chart));
         let events = events(&name, &chart)?;
 
         let workspace = Workspace::current()?;
         let package =
             workspace.package_of(Path::new(".")).ok_or("run this in a package's folder")?;
-        let root = package.root().canonicalize().map_err(|error| error.to_string())?;
+        let root = output::canonical(package.root())?;
         let file =
             self.output.unwrap_or_else(|| root.join(format!("tests/{}.rs", snake_case(&name))));
         if file.symlink_metadata().is_ok() {

@@ -8,8 +8,12 @@ mod init;
 mod output;
 mod owner;
 mod records;
+mod replayer;
 mod report;
 mod saved;
+mod simulate;
+mod source;
+mod steps;
 
 use std::process::ExitCode;
 
@@ -24,12 +28,16 @@ use clap::Parser;
 enum Command {
     /// Merge the records that the tests left, and report their coverage
     Report(report::Report),
-    /// Draw a chart that a test has recorded
+    /// Draw a chart, from the records of its tests or from its source
     Draw(draw::Draw),
     /// Print a saved failure
     Show(saved::Show),
     /// Run a saved failure through the test that owns it
     Replay(saved::Replay),
+    /// Play steps on a chart alone, and print what each does
+    Simulate(simulate::Runs),
+    /// Print a module of Rust tests that play a saved failure, a suite or some steps
+    Export(simulate::Runs),
     /// List the saved failures that are stale or now pass, and delete them if told to
     Prune(saved::Prune),
     /// Write a test file for an XState chart
@@ -57,6 +65,8 @@ fn main() -> ExitCode {
         Command::Draw(draw) => draw.run(),
         Command::Show(show) => show.run(),
         Command::Replay(replay) => replay.run(),
+        Command::Simulate(runs) => runs.simulate(),
+        Command::Export(runs) => runs.export(),
         Command::Prune(prune) => prune.run(),
         Command::Init(init) => init.run(),
         Command::Clean => records::clean(),

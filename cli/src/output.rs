@@ -1,11 +1,30 @@
-//! Writes to a file or a terminal.
+//! Files and the terminal, with errors that name what could not be read or written.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chartcheck_report::printable;
+use tempfile::TempDir;
 
 use crate::Result;
+
+fn unreadable(file: &Path) -> impl Fn(io::Error) -> String {
+    move |error| format!("cannot read {}: {error}", file.display())
+}
+
+/// The text of a file, without a byte order mark.
+pub(crate) fn read(file: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(file).map_err(unreadable(file))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+pub(crate) fn canonical(file: &Path) -> Result<PathBuf> {
+    file.canonicalize().map_err(unreadable(file))
+}
+
+pub(crate) fn scratch() -> Result<TempDir> {
+    TempDir::new().map_err(|error| format!("cannot make a temporary folder: {error}"))
+}
 
 pub(crate) fn has_colour() -> bool {
     let set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use chartcheck::Fixture;
 
-use crate::cargo::Workspace;
-use crate::output::{complain, say};
-use crate::owner::{Replayer, Status};
+use crate::cargo::{Package, Workspace};
+use crate::output::{self, complain, say};
+use crate::replayer::{Replayer, Status};
 use crate::{Result, Verdict};
 
 #[derive(clap::Args)]
@@ -38,9 +38,8 @@ pub(crate) struct Prune {
 }
 
 fn read(file: &Path) -> Result<Fixture> {
-    let text = std::fs::read_to_string(file).map_err(|error| error.to_string());
-    let fixture = text.and_then(|text| Fixture::parse(&text));
-    fixture.map_err(|why| format!("cannot read {}: {why}", file.display()))
+    Fixture::parse(&output::read(file)?)
+        .map_err(|why| format!("cannot read {}: {why}", file.display()))
 }
 
 impl Show {
@@ -54,14 +53,14 @@ impl Replay {
     pub fn run(self) -> Result {
         let (file, cargo_arguments) = (&*self.file, &*self.cargo_arguments);
         let replayer = Replayer { file, fixture: read(file)?, cargo_arguments, loud: true };
-        let (file, Fixture { target, test, .. }) = (file.display(), &replayer.fixture);
+        let file = file.display();
         match replayer.replay()? {
             Status::Passing => say(&format!("{file} passes")).map(|()| Verdict::Passed),
             Status::Failing => say(&format!("{file} still fails")).map(|()| Verdict::Failed),
             Status::Stale => Err(format!("{file} is stale: it no longer fits its chart")),
             Status::Unowned => Err(format!(
-                "no test replayed {file}. It belongs to `{test}` in the target `{target}`, which may have \
-                 been renamed, need a feature, or have `record` turned off"
+                "no test replayed {file}. {}, or have `record` turned off",
+                replayer.owner().missing()
             )),
         }
     }
@@ -85,9 +84,8 @@ impl Prune {
         let mut folders = self.folders.clone();
         if folders.is_empty() {
             let packages = Workspace::current()?.packages;
-            let defaults =
-                packages.iter().map(|package| package.root().join("chartcheck-regressions"));
-            folders.extend(defaults.filter(|folder| folder.exists()));
+            folders
+                .extend(packages.iter().map(Package::regressions).filter(|folder| folder.exists()));
         }
         let mut files = Vec::new();
         for folder in folders {

@@ -3,15 +3,9 @@
 use chartcheck_tests::assert_says;
 use roxmltree::Document;
 use serde_json::Value;
-use tempfile::TempDir;
 
-use crate::{Ended, PROGRAM, command, gallery};
-
-fn recorded() -> TempDir {
-    let folder = TempDir::new().unwrap();
-    gallery::record(folder.path());
-    folder
-}
+use crate::gallery::{self, recorded};
+use crate::{Ended, PROGRAM, command};
 
 #[test]
 fn reports_say_what_was_missed_and_keep_names_as_text() {
@@ -25,7 +19,7 @@ fn reports_say_what_was_missed_and_keep_names_as_text() {
     let missed = "Playing: on Overheat if ctx.volume > 9 => Broken";
     assert_says(
         &report("text"),
-        &["Cart (examples/cart/chart.rs, 2 tests)", &format!("missed  {missed}, at cli/")],
+        &["Cart (examples/cart/chart.rs, 2 tests, partial)", &format!("missed  {missed}, at cli/")],
     );
 
     let json: Value = serde_json::from_str(&report("json")).unwrap();
@@ -103,35 +97,6 @@ fn reports_show_properties_labels_and_what_one_test_proved_unreachable() {
     let valve = &json["charts"][4];
     assert_eq!(valve["coverage"]["states"]["items"][2]["class"], "unreachable");
     assert!(valve["properties"][0]["satisfied"].as_u64() > Some(0) && valve["labels"]["dry"] == 9);
-}
-
-#[test]
-fn diagrams_are_drawn_from_records() {
-    let folder = recorded();
-    let draw = |line: &str| command(folder.path(), &format!("draw {line} .")).with(0).out;
-    let svg = draw("Awkward");
-    let svg = Document::parse(&svg).unwrap();
-    assert!(!svg.descendants().any(|node| node.has_tag_name("script") || node.has_tag_name("img")));
-    assert!(
-        svg.descendants()
-            .any(|node| node.text().is_some_and(|text| text.contains("</text><script>")))
-    );
-
-    assert_says(&draw("Player"), &["✗ Broken", "✓ after 200ms ×", "Last (H*)", "→ Last"]);
-    assert!(!draw("Player --plain").contains('✓'));
-    assert_says(
-        &draw("Cart --plain --format mermaid"),
-        &["[*] --> s1", "s2 --> s3 : on Pay(Ok(#95;))"],
-    );
-    assert_says(&draw("Awkward --format dot"), &[r#"\"quoted\""#, r"back\\N slash\\"]);
-    assert_eq!(
-        draw("Player --format xstate").trim(),
-        chartcheck::xstate::export::<gallery::Player>().trim()
-    );
-    assert_says(
-        &command(folder.path(), "draw Kart .").with(2).err,
-        &["no chart `Kart`", "::Cart, in"],
-    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ use chartcheck::graph::{Explorer, Paths};
 use chartcheck::prelude::*;
 use chartcheck::{Attachment, Bar, attach};
 use chartcheck_tests::cart::{Cart, Store, play};
+use tempfile::TempDir;
 
 use crate::{agree, campaign};
 
@@ -89,7 +90,13 @@ async fn racy(count: &Cell<u32>, event: TallyEvent) -> TallyReply {
 pub const NASTY: &str =
     "</pre><script>alert(4)</script> ]]> a|b \"c\" ``` \u{1b}[31m \u{0} \u{ffff}";
 
-pub fn record(folder: &Path) {
+pub fn recorded() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    record(folder.path());
+    folder
+}
+
+fn record(folder: &Path) {
     campaign::<Cart>(folder, "sound")
         .step_budget(3_000)
         .check(|run| play(run, Store::new))

@@ -1,9 +1,11 @@
 //! `cargo chartcheck`, as a user runs it.
 
+mod drawing;
 mod formats;
 mod gallery;
 mod merging;
 mod project;
+mod simulating;
 
 use std::path::Path;
 use std::process::Command;

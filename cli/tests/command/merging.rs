@@ -109,3 +109,53 @@ fn the_demands_of_shards_are_judged_together() {
         .unwrap();
     assert_says(&command(top.path(), "report one two").with(1).err, &["never met: reachable West"]);
 }
+
+#[test]
+fn several_formats_are_written_in_one_call() {
+    let top = two_folders();
+    let run = |formats: &str| command(top.path(), &format!("report a --title Forks {formats}"));
+    let read = |file| fs::read_to_string(top.path().join(file)).unwrap();
+    let ended =
+        run("--format text --format html --format junit=out/j.xml --format html --format text");
+    assert_eq!(ended.with(0).out, run("--format text").out);
+    assert_eq!(read("chartcheck.html"), run("--format html").out);
+    assert_says(&read("out/j.xml"), &["<testsuites name=\"Forks\""]);
+
+    assert_says(&run("--format html=out --format json").with(2).err, &["cannot write out"]);
+    assert_says(&read("chartcheck.json"), &["\"version\": 1"]);
+    assert_says(&run("--format html=x --format json=x").with(2).err, &["two formats"]);
+    assert_says(
+        &run("--format html --format json --output x").with(2).err,
+        &["--output is for one"],
+    );
+    assert!(!top.path().join("x").exists());
+}
+
+#[test]
+fn coverage_is_partial_if_a_test_stopped_early_or_lacks_a_shard() {
+    let top = TempDir::new().unwrap();
+    let fork = |name: &str| campaign::<Fork>(&top.path().join(name), name);
+    let report =
+        |name: &str, format| command(top.path(), &format!("report --format {format} {name}")).out;
+    fork("fails").check(|run| assert!(run.next().is_none())).unwrap_err();
+    fork("replays").saved(chartcheck::Saved::Only).check(agree).unwrap();
+    fork("shard").shard(1, 3).check(agree).unwrap();
+    for (name, why) in [
+        ("fails", "fails stopped early, because it failed"),
+        ("replays", "stopped early, because there was nothing more to replay"),
+        ("shard", "has records of 1 of its 3 shards"),
+    ] {
+        assert_says(
+            &report(name, "text"),
+            &["1 test, partial)", "The coverage of Fork is partial", why],
+        );
+        ["markdown", "json", "html"]
+            .iter()
+            .for_each(|format| assert_says(&report(name, format), &[why]));
+    }
+
+    fork("whole").check(agree).unwrap();
+    fork("whole").weight("Left", 0).check(agree).unwrap_err();
+    walk(&top.path().join("whole"), ForkEvent::Left);
+    assert!(!report("whole", "text").contains("partial"), "a demand is judged at the end");
+}

@@ -109,9 +109,13 @@ impl Errors {
         }
     }
 
-    /// The errors in source order, followed by `output`.
-    pub fn beside(mut self, output: TokenStream) -> TokenStream {
+    pub fn in_order(mut self) -> Vec<syn::Error> {
         self.list.sort_by_key(|(at, _)| *at);
-        self.list.iter().map(|(_, error)| error.to_compile_error()).chain([output]).collect()
+        self.list.into_iter().map(|(_, error)| error).collect()
+    }
+
+    /// The errors in source order, followed by `output`.
+    pub fn beside(self, output: TokenStream) -> TokenStream {
+        self.in_order().iter().map(syn::Error::to_compile_error).chain([output]).collect()
     }
 }

@@ -5,6 +5,7 @@
 mod chart;
 mod check;
 mod cursor;
+mod describe;
 mod emit;
 mod errors;
 mod family;
@@ -21,6 +22,8 @@ use proc_macro2::TokenStream;
 use cursor::Cursor;
 use errors::Errors;
 
+pub use describe::Description;
+
 /// Expands `statechart!`. The input starts with the path of the `chartcheck` crate, in brackets.
 ///
 /// A chart with mistakes still expands, beside its errors, so that an editor keeps completing.
@@ -29,16 +32,29 @@ pub fn statechart(input: TokenStream) -> TokenStream {
     let mut cursor = Cursor::new(input);
     let krate = cursor.crate_path();
     let chart = syntax::parse(&mut cursor, krate, &mut errors);
-    let output = chart.map(|chart| expand(chart, &mut errors)).unwrap_or_default();
+    let output = chart.map(|mut chart| expand(&mut chart, &mut errors)).unwrap_or_default();
     errors.beside(output)
 }
 
-fn expand(mut chart: chart::Chart, errors: &mut Errors) -> TokenStream {
-    resolve::resolve(&mut chart, errors);
-    let layout = layout::Layout::new(&chart);
-    check::check(&chart, &layout, errors);
-    let mut output = emit::emit(&chart, &layout, errors);
-    output.extend(xstate::imported_impl(&chart));
+/// Reads the same input for a tool, and lists its mistakes. There is nothing to describe only if the
+/// chart has no name.
+pub fn describe(input: TokenStream) -> (Option<Description>, Vec<syn::Error>) {
+    let mut errors = Errors::default();
+    let mut cursor = Cursor::new(input);
+    let krate = cursor.crate_path();
+    let described = syntax::parse(&mut cursor, krate, &mut errors).map(|mut chart| {
+        expand(&mut chart, &mut errors);
+        describe::describe(&chart, &layout::Layout::new(&chart))
+    });
+    (described, errors.in_order())
+}
+
+fn expand(chart: &mut chart::Chart, errors: &mut Errors) -> TokenStream {
+    resolve::resolve(chart, errors);
+    let layout = layout::Layout::new(chart);
+    check::check(chart, &layout, errors);
+    let mut output = emit::emit(chart, &layout, errors);
+    output.extend(xstate::imported_impl(chart));
     output
 }
 

@@ -152,7 +152,7 @@ impl<'a> Rules<'a> {
             let rule = self.rules.iter().find(|rule| rule.variant == event.variant.ident);
             event.variant.name = rule.map(|rule| rule.name.unraw().to_string()).unwrap_or_default();
         }
-        crate::expand(chart, errors)
+        crate::expand(&mut chart, errors)
     }
 
     /// `preamble` opens each check.
