@@ -68,6 +68,17 @@ impl Domain {
         case: usize,
         handles: u32,
     ) -> Rc<[Move]> {
+        self.moves_aged(kit, model, (case, 0), handles)
+    }
+
+    /// The same, for an outcome that answers the start `age` before the latest.
+    pub fn moves_aged(
+        &mut self,
+        kit: &mut Kit,
+        model: &dyn Model,
+        (case, age): (usize, u32),
+        handles: u32,
+    ) -> Rc<[Move]> {
         if let Some(moves) = &self.constant[case] {
             return Rc::clone(moves);
         }
@@ -75,7 +86,7 @@ impl Domain {
         let moves = self.list(kit, &name, def.fields, &mut |kit, choices| {
             kit.handles = handles;
             kit.rejected.clear();
-            match kit.draw(model, case, 0, How::Again { choices, repair: Repair::Nearest }) {
+            match kit.draw(model, case, age, How::Again { choices, repair: Repair::Nearest }) {
                 Ok(sent) => (Some(Rc::clone(&sent)), sent.choices.clone()),
                 Err(_) => (None, std::mem::take(&mut kit.rejected)),
             }

@@ -73,6 +73,12 @@ impl Service {
     pub fn awaits(&self, age: u32) -> bool {
         age == 0 && self.running && self.unanswered & 1 == 1
     }
+
+    /// Bit `n`: the start `n` before the latest was cancelled and has had no outcome.
+    #[cfg(feature = "testing")]
+    pub fn late(&self) -> u64 {
+        self.unanswered & !u64::from(self.awaits(0))
+    }
 }
 
 /// A [`Machine`] of any size.

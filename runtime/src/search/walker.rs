@@ -308,7 +308,7 @@ impl Walker {
             let mut share = match offer.service {
                 _ if !offer.refusable => 0.0,
                 // A late outcome is a refusal that systems often get wrong.
-                Some(service) if late_starts(view, service) != 0 => 4.0,
+                Some(service) if view.services[service].late() != 0 => 4.0,
                 Some(service) if !view.services[service].awaits(0) => 0.0,
                 _ if self.is_certain(view, case) => 0.0,
                 _ => 1.0,
@@ -322,7 +322,7 @@ impl Walker {
         (0..if total > 0.0 { 4 } else { 0 }).find_map(|_| {
             let case = self.spin(kit.rng.unit() * total);
             let mut late =
-                self.offers[case].service.map_or(0, |service| late_starts(view, service));
+                self.offers[case].service.map_or(0, |service| view.services[service].late());
             for _ in 0..kit.rng.skewed(late.count_ones() as usize) {
                 late &= late - 1;
             }
@@ -330,10 +330,4 @@ impl Walker {
             (!kit.accepts(model, &sent)).then_some(sent)
         })
     }
-}
-
-/// Bit `n`: the start `n` before the latest was cancelled and has had no outcome.
-fn late_starts(view: View<'_>, service: usize) -> u64 {
-    let service = &view.services[service];
-    service.unanswered & !u64::from(service.awaits(0))
 }

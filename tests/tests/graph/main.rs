@@ -1,5 +1,6 @@
 //! Temporal properties, path tests and exhaustive checking.
 
+mod agreement;
 mod explore;
 mod liveness;
 mod maze;

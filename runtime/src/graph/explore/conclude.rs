@@ -1,27 +1,23 @@
-//! Turns a search into a verdict, and a finding into steps that can be played.
+//! Turns a search into a verdict.
 
 use std::collections::HashSet;
 use std::hash::Hash;
 
 use super::super::timing::Epoch;
-use super::cycles::Cycles;
-use super::expand::{Expander, Finding, is_endless};
-use super::outcome::{Counterexample, Exploration};
+use super::Explorer;
+use super::expand::is_endless;
+use super::outcome::Exploration;
+use super::pace::Pace;
+use super::retrace::{lasso, shortest};
 use super::search::search;
-use super::stepper::{Pace, Position, Seen, broken};
+use super::stepper::{Seen, Stepper};
 use super::store::Store;
-use super::{Explorer, Fairness};
-use crate::generate::{Property, canonical, cast, mix_text};
-use crate::machine::{Chart, Storage};
-use crate::report::{Trace, steps_and_cause};
-use crate::run::{Fault, Script, Turn, catch};
+use crate::generate::{Property, canonical, mix_text};
+use crate::machine::Chart;
 use crate::temporal::{PropertyKind, Within};
 
 /// How many contexts are compared to find the field that grew.
 const COMPARED: usize = 200;
-
-/// States to go through from a start, each with the label of the step to it if that matters.
-type Way = Vec<(u32, Option<u32>)>;
 
 pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> Exploration<C> {
     let mut pace = Pace::first::<C>(explorer.tick);
@@ -36,19 +32,14 @@ pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> E
     seen.add(&search.expander.seen());
 
     let mut gaps = blind_spots::<C>(&seen);
-    let mut counterexample = search.finding.take().map(|Finding { state, in_step, fault }| {
-        let way = store.lineage.trail(state).into_iter().map(|state| (state, None)).collect();
-        retrace(&mut search.expander, &store, (way, None), in_step, *fault)
-    });
+    let mut counterexample =
+        search.finding.take().map(|found| shortest(&mut search.expander, &store, found));
     // A way out of a cycle may be among what was not generated.
     if counterexample.is_none() && gaps.is_empty() {
         counterexample = lasso(&mut search.expander, &store, explorer.fairness);
     }
     gaps.splice(..0, search.limit.map(|limit| limit + &growth(&store)));
-    let mut assumptions = vec!["only events that the model accepts are sent".to_owned()];
-    if C::TABLE.events.iter().any(|event| event.service.is_some()) {
-        assumptions[0] += ", and the outcomes of running services";
-    }
+    let mut assumptions = assumptions(explorer, &search.expander.stepper);
     match pace {
         Pace::Ticks(tick) if seen.ticked && explorer.tick.is_none() => gaps.push(format!(
             "`Advance` was only sampled, every {tick:?}; `tick` makes such a step an assumption"
@@ -56,18 +47,11 @@ pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> E
         Pace::Ticks(tick) if seen.ticked => {
             assumptions.push(format!("time passes in multiples of {tick:?}, or up to a deadline"));
         }
-        Pace::Deadlines if C::TABLE.advance.is_some() && search.expander.stepper.stepwise => {
-            assumptions.push("properties are checked at each deadline".into());
-        }
         _ => {}
     }
-    if C::SCHEMA.properties.iter().any(is_endless) {
-        assumptions.push(match explorer.fairness {
-            Fairness::None => "no fairness: any cycle may go on for ever",
-            Fairness::Weak => "weak fairness: a transition that stays enabled is taken in the end",
-            Fairness::Strong => "strong fairness: a transition that is enabled again and again is taken in the end",
-        }.into());
-    }
+    gaps.extend(seen.crossed.map(|most| {
+        format!("no `Advance` was tried across more than {most} deadlines; `max_values` raises that, and `clock` bounds it")
+    }));
     let complete = gaps.is_empty() && counterexample.is_none();
     let never = |seen: &[bool]| (0..seen.len()).filter(|&nth| !seen[nth]).collect();
     Exploration {
@@ -81,6 +65,24 @@ pub(super) fn explore<C: Chart<Context: Eq + Hash>>(explorer: &Explorer<C>) -> E
         gaps,
         assumptions,
     }
+}
+
+fn assumptions<C: Chart>(explorer: &Explorer<C>, stepper: &Stepper<C>) -> Vec<String> {
+    let refusals = match explorer.refusals {
+        true => "refused events, which no property can notice, need not be sent",
+        false => {
+            "no event is sent that the model refuses, but for the outcome of a running service"
+        }
+    };
+    let lines = [
+        (!stepper.refusals.matter(), refusals),
+        (
+            stepper.reads_step && stepper.advance.is_some(),
+            "no property reads the length of an `Advance`",
+        ),
+        (C::SCHEMA.properties.iter().any(is_endless), explorer.fairness.assumption()),
+    ];
+    lines.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line.into()).collect()
 }
 
 fn blind_spots<C: Chart>(seen: &Seen) -> Vec<String> {
@@ -115,12 +117,7 @@ fn unmet<C: Chart>(seen: &Seen, states: usize) -> Vec<String> {
             }
             _ => return None,
         };
-        Some(format!(
-            "{}, at {}:{}: {why}",
-            property.kind.title(property.name),
-            C::TABLE.file,
-            property.line
-        ))
+        Some(format!("{}, at {}: {why}", property.title(), property.location(C::TABLE)))
     };
     C::SCHEMA.properties.iter().zip(&seen.properties).filter_map(unmet).collect()
 }
@@ -149,125 +146,4 @@ fn growth<C: Chart<Context: Eq + Hash>>(store: &Store<C>) -> String {
         Some((count, name)) if count > 2 => format!("; the field `{name}` grew most"),
         _ => String::new(),
     }
-}
-
-fn lasso<C: Chart<Context: Eq + Hash>>(
-    expander: &mut Expander<C>,
-    store: &Store<C>,
-    fairness: Fairness,
-) -> Option<Counterexample<C>> {
-    let cycles = Cycles { edges: &store.edges, labels: &store.labels.items, fairness };
-    let endless =
-        (0..C::SCHEMA.properties.len()).filter(|&nth| is_endless(&C::SCHEMA.properties[nth]));
-    let found = endless.filter_map(|property| {
-        let open =
-            (0..store.len() as u32).filter(|&state| store.rest(state).monitors[property].is_open());
-        Some((cycles.find(open.collect())?, property))
-    });
-    let ((entry, cycle), property) = found.min_by_key(|((entry, _), _)| *entry)?;
-    let mut way: Way = store.lineage.trail(entry).into_iter().map(|state| (state, None)).collect();
-    let stem = way.len() - 1;
-    way.extend(
-        cycle.iter().map(|&edge| (store.edges.ends[edge].0, Some(store.edges.ends[edge].1))),
-    );
-    let why = match cycle.len() {
-        1 => format!("step {} can repeat for ever, and it is never met", stem + 1),
-        more => format!(
-            "steps {} to {} can repeat for ever, and it is never met",
-            stem + 1,
-            stem + more
-        ),
-    };
-    Some(retrace(expander, store, (way, Some(stem)), false, *broken::<C>(property, why)))
-}
-
-/// Finds the moves of a way by playing it. With `in_step`, one more step from its end is at fault.
-fn retrace<C: Chart<Context: Eq + Hash>>(
-    expander: &mut Expander<C>,
-    store: &Store<C>,
-    (way, cycle): (Way, Option<usize>),
-    in_step: bool,
-    mut fault: Fault,
-) -> Counterexample<C> {
-    let mut script = Script::default();
-    let goals = way.into_iter().map(Some).chain(in_step.then_some(None));
-    // The move being tried is always the script's last, so a panic leaves the right script behind.
-    let followed = catch(|| {
-        let mut here = None;
-        for goal in goals {
-            match follow(expander, store, here.as_ref(), goal, &mut script)? {
-                Ok(there) => here = Some(there),
-                Err(broken) => return Some(Some(broken)),
-            }
-        }
-        Some(None)
-    });
-    match followed {
-        Ok(Some(broken)) => fault = broken.map_or(fault, |broken| *broken),
-        Ok(None) => {
-            fault.message +=
-                "\nthe steps stop short: the chart's code must depend on the model alone"
-        }
-        Err(panic) => {
-            fault = panic;
-            match expander.stepper.kit.interrupted() {
-                Some(sent) => script.turns.push(Turn::new(sent)),
-                None if script.inputs.is_empty() => {
-                    script.inputs = expander.stepper.kit.interrupted_inputs()
-                }
-                None => {}
-            }
-        }
-    }
-    let trace = Trace::new(&mut expander.stepper.kit, &script);
-    Counterexample {
-        start: trace.start.as_ref().and_then(|model| model.chart().downcast_ref().cloned()),
-        events: trace
-            .moves
-            .iter()
-            .map(|(sent, ..)| cast::<C::Event>(sent.event()).clone())
-            .collect(),
-        cycle,
-        text: steps_and_cause(&trace.rows, &fault),
-        cause: fault.oracle,
-    }
-}
-
-/// Adds to the script the start or the move that reaches `goal`, or with no goal one that is at fault.
-fn follow<C: Chart<Context: Eq + Hash>>(
-    expander: &mut Expander<C>,
-    store: &Store<C>,
-    here: Option<&Position<C>>,
-    goal: Option<(u32, Option<u32>)>,
-    script: &mut Script,
-) -> Option<Result<Position<C>, Box<Fault>>> {
-    let arrives = |expander: &mut Expander<C>, outcome: &Result<Position<C>, Box<Fault>>| {
-        let (Ok(there), Some((state, label))) = (outcome, goal) else {
-            return outcome.is_err() && goal.is_none();
-        };
-        let (active, data) =
-            (there.live.model.machine().view().active, expander.data(store, None, there));
-        store.state(state) == [active, &[data]].concat()
-            && label.zip(here).is_none_or(|(label, here)| {
-                store.labels.items[label as usize] == expander.stepper.label(here, there)
-            })
-    };
-    let Some(here) = here else {
-        let starts = expander.stepper.domain.starts(&mut expander.stepper.kit);
-        return starts.into_iter().find_map(|(model, inputs)| {
-            script.inputs = inputs;
-            Some(expander.stepper.begin(model, &script.inputs))
-                .filter(|start| arrives(expander, start))
-        });
-    };
-    for case in 0..C::SCHEMA.cases.len() {
-        for sent in expander.stepper.moves(here, case).iter() {
-            script.turns.push(Turn::new(sent.clone()));
-            match expander.stepper.take(here, sent).transpose() {
-                Some(outcome) if arrives(expander, &outcome) => return Some(outcome),
-                _ => script.turns.pop(),
-            };
-        }
-    }
-    None
 }

@@ -2,23 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use super::Fairness;
+use super::fairness::{Fairness, Label};
 use super::store::Edges;
-
-/// What a step means to fairness. Timers are numbered after the chart's transitions.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Label {
-    /// The transitions that it took, and the timers that it ended.
-    pub took: Vec<usize>,
-    /// If it is not empty, the step shows that these timers are enabled, and nothing else.
-    pub waited_for: Vec<usize>,
-}
-
-impl Label {
-    fn enabled(&self) -> &[usize] {
-        if self.waited_for.is_empty() { &self.took } else { &self.waited_for }
-    }
-}
 
 pub(super) struct Cycles<'a> {
     pub edges: &'a Edges,
@@ -36,7 +21,7 @@ impl Cycles<'_> {
     }
 
     fn enabled(&self, state: u32) -> BTreeSet<usize> {
-        self.edges.of(state).flat_map(|edge| self.label(edge).enabled()).copied().collect()
+        self.edges.of(state).flat_map(|edge| &self.label(edge).enables).copied().collect()
     }
 
     /// The edges from a state that stay among the sorted `states`.

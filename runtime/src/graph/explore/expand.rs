@@ -2,49 +2,22 @@
 
 use std::hash::Hash;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::Explorer;
-use super::cycles::Label;
+use super::batch::{Batch, Finding, Novel};
+use super::fairness::Label;
 use super::lineage::ROOT;
-use super::memo::{Memos, WORTHWHILE};
-use super::stepper::{Pace, Position, Seen, Stepper};
-use super::store::{NEW, Rest, Store, data, halves};
+use super::memo::{Memos, Unknown, WORTHWHILE};
+use super::pace::Pace;
+use super::pool::{NEW, hash_of};
+use super::position::Position;
+use super::rows::{data, halves};
+use super::stepper::{Seen, Stepper};
+use super::store::Store;
+use super::{Explorer, Fairness};
 use crate::generate::{Move, Property};
-use crate::machine::{Chart, Storage};
+use crate::machine::Chart;
 use crate::run::{Blame, Fault, catch};
-
-/// Something wrong in a state, or in a step from it.
-pub(super) struct Finding {
-    pub state: u32,
-    pub in_step: bool,
-    pub fault: Box<Fault>,
-}
-
-/// The parts of a successor that the store does not have.
-pub(super) struct Novel<C: Chart> {
-    pub successor: usize,
-    pub context: Option<C::Context>,
-    pub rest: Option<Box<Rest<C::Machine>>>,
-}
-
-/// The successors of some states.
-pub(super) struct Batch<C: Chart> {
-    pub words: Vec<u64>,
-    pub parents: Vec<u32>,
-    pub novel: Vec<Novel<C>>,
-    /// For each successor, if the chart's properties need cycles.
-    pub labels: Vec<Label>,
-    pub steps: u64,
-    pub finding: Option<Finding>,
-    pub seen: Option<Seen>,
-}
-
-impl<C: Chart> Default for Batch<C> {
-    fn default() -> Self {
-        let (words, parents, novel, labels) = Default::default();
-        Self { words, parents, novel, labels, steps: 0, finding: None, seen: None }
-    }
-}
 
 /// Whether only a cycle, or an end, can break the property.
 pub(super) fn is_endless(property: &Property) -> bool {
@@ -56,6 +29,8 @@ pub(super) struct Expander<C: Chart> {
     memos: Memos<C>,
     remembers: bool,
     keeps_edges: bool,
+    has_asides: bool,
+    fairness: Fairness,
     allow_deadlock: bool,
     key: Vec<u64>,
     /// The state being expanded, and whether its own properties have passed.
@@ -70,6 +45,8 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         Self {
             // Without regions, few states share a context.
             remembers: C::TABLE.has_parallel && C::BROODS == 0 && !stepper.stepwise,
+            has_asides: stepper.has_asides(),
+            fairness: explorer.fairness,
             stepper,
             memos: Memos::new(explorer.threads.map_or(1, |(threads, _)| threads)),
             keeps_edges: C::SCHEMA.properties.iter().any(is_endless),
@@ -95,9 +72,14 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
 
     /// Goes on after a step that is at fault, since a later state may be so itself, one step sooner.
     pub fn expand(&mut self, store: &Store<C>, mut states: Range<u32>, batch: &mut Batch<C>) {
+        let mut state = vec![0; Store::<C>::WIDTH];
         while !states.is_empty() && batch.finding.as_ref().is_none_or(|found| found.in_step) {
             self.guarded(batch, |this, batch| {
-                states.try_for_each(|state| this.state(store, state, batch))
+                states.try_for_each(|number| {
+                    store.rows.read(number, &mut state);
+                    this.at = (number, false);
+                    this.state(store, &state, batch)
+                })
             });
         }
     }
@@ -122,28 +104,45 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
     fn state(
         &mut self,
         store: &Store<C>,
-        number: u32,
+        state: &[u64],
         batch: &mut Batch<C>,
     ) -> Result<(), Box<Fault>> {
-        let state = store.state(number);
         let here = Position::unpack(store, state);
-        self.at = (number, false);
         self.stepper.judge(&here.live.model, None, &mut [])?;
         if here.live.model.is_done() {
-            return Stepper::judge_end(&here, true);
+            Stepper::judge_end(&here, true)?;
+        } else {
+            self.moves(store, (state, &here), batch)?;
         }
+        if self.has_asides {
+            self.at.1 = true;
+            for sent in self.stepper.asides(&here) {
+                self.step(store, (&here, state[Self::ACTIVE]), (&sent, true), batch)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the moves of a model that is not done, and judges it if it has none.
+    #[inline]
+    fn moves(
+        &mut self,
+        store: &Store<C>,
+        (state, here): (&[u64], &Position<C>),
+        batch: &mut Batch<C>,
+    ) -> Result<(), Box<Fault>> {
         self.at.1 = true;
-        let (first, from) = (batch.parents.len(), (&here, state[Self::ACTIVE]));
+        let (first, from) = (batch.parents.len(), (here, state[Self::ACTIVE]));
         let (mut idle, mut loops) = (0, 0);
         let remembered =
-            self.remembers && self.remembered(store, (state, &here), batch, &mut loops)?;
+            self.remembers && self.remembered(store, (state, here), batch, &mut loops)?;
         for nth in 0..if remembered { self.memos.loose.len() } else { C::SCHEMA.cases.len() } {
             let (case, before) =
                 (if remembered { self.memos.loose[nth] } else { nth }, batch.parents.len());
-            for sent in self.stepper.moves(&here, case).iter() {
-                self.step(store, from, sent, batch)?;
+            for sent in self.stepper.moves(here, case).iter() {
+                self.step(store, from, (sent, false), batch)?;
             }
-            if self.stepper.kit.is_advance(case) && !self.stepper.awaits_time(&here) {
+            if self.stepper.kit.is_advance(case) && !self.stepper.awaits_time(here) {
                 idle = batch.parents.len() - before;
             }
         }
@@ -158,7 +157,7 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         });
         if steps == idle && !waits && (domain.sampled.is_empty() || kit.is_dead_end(&here.live)) {
             self.at.1 = false;
-            return Stepper::judge_end(&here, self.allow_deadlock);
+            return Stepper::judge_end(here, self.allow_deadlock);
         }
         Ok(())
     }
@@ -174,20 +173,25 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
     ) -> Result<bool, Box<Fault>> {
         let (active, data, width) =
             (&state[..Self::ACTIVE], state[Self::ACTIVE], Store::<C>::WIDTH);
-        let eager =
-            store.len() >= WORTHWHILE * store.contexts.items.len().max(store.rests.items.len());
+        let eager = store.shares(WORTHWHILE);
         let Some(slot) = self.memos.visit(&mut self.stepper, here, data, eager) else {
             return Ok(false);
         };
-        let mut next = 0;
+        let (mut next, mut listed) = (0, None::<(usize, Rc<[Move]>)>);
         loop {
             let unknown = self.memos.apply((slot, next), state, &mut batch.words, loops);
             batch.parents.resize(batch.words.len() / width, self.at.0);
-            let Some((nth, sent)) = unknown else { return Ok(true) };
-            next = nth + 1;
-            if self.step(store, (here, data), &sent, batch)? {
+            let Some(Unknown { offer, case, nth }) = unknown else { return Ok(true) };
+            next = offer + 1;
+            let Stepper { kit, domain, .. } = &mut self.stepper;
+            listed.take_if(|listed| listed.0 != case);
+            let (_, moves) = listed
+                .get_or_insert_with(|| (case, domain.moves(kit, &here.live, case, here.handles)));
+            if let Some(sent) = moves.get(nth)
+                && self.step(store, (here, data), (sent, false), batch)?
+            {
                 let after = &batch.words[batch.words.len() - width..];
-                self.memos.learn((slot, nth), &self.stepper.marks, active, after);
+                self.memos.learn((slot, offer), &self.stepper.marks, active, after);
             }
         }
     }
@@ -197,18 +201,25 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         &mut self,
         store: &Store<C>,
         from: (&Position<C>, u64),
-        sent: &Move,
+        (sent, aside): (&Move, bool),
         batch: &mut Batch<C>,
     ) -> Result<bool, Box<Fault>> {
-        let Some(there) = self.stepper.take(from.0, sent)? else { return Ok(false) };
+        let Some(there) = self.stepper.take(from.0, sent, aside)? else { return Ok(false) };
         if self.keeps_edges {
-            batch.labels.push(self.stepper.label(from.0, &there));
+            // A fair run does not depend on asides to go round.
+            let counts = !aside || self.fairness == Fairness::None;
+            batch.labels.push(counts.then(|| self.label(from.0, sent, &there)));
         }
         self.emit(store, Some(from), there, batch);
         Ok(true)
     }
 
-    /// A position's data word. A part that the store lacks is [`NEW`].
+    /// The label of the last step.
+    pub fn label(&self, here: &Position<C>, sent: &Move, there: &Position<C>) -> Label {
+        self.fairness.label(here, (sent.case, &self.stepper.marks), there)
+    }
+
+    /// A position's data word. A part that the store lacks, or that is left for later, is [`NEW`].
     pub fn data(
         &mut self,
         store: &Store<C>,
@@ -219,11 +230,12 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
         self.stepper.key(there, &mut self.key);
         let context = match from {
             Some((here, data)) if here.live.model.context() == context => halves(data).0,
-            _ => store.contexts.find(context, |context| context),
+            Some(_) if store.defers_contexts() => NEW,
+            _ => store.contexts.find(context),
         };
         let rest = match from.map(|(_, data)| halves(data).1) {
             Some(rest) if store.rests.items[rest as usize].key == self.key => rest,
-            _ => store.rests.find(&self.key, |rest| &rest.key),
+            _ => store.rests.find_by(hash_of(&self.key), |rest| rest.key == self.key),
         };
         data(context, rest)
     }
@@ -244,55 +256,8 @@ impl<C: Chart<Context: Eq + Hash>> Expander<C> {
                 rest: (rest == NEW).then(|| Box::new(there.rest(&self.key))),
             });
         }
-        batch.words.extend_from_slice(there.live.model.machine().view().active);
+        batch.words.extend_from_slice(there.view().active);
         batch.words.push(data);
         batch.parents.push(self.at.0);
-    }
-}
-
-impl<C: Chart<Context: Eq + Hash>> Batch<C> {
-    /// Adds the successors to the store, and leaves the batch empty of them.
-    pub fn merge(&mut self, store: &mut Store<C>) {
-        let width = Store::<C>::WIDTH;
-        for Novel { successor, context, rest } in self.novel.drain(..) {
-            let word = &mut self.words[(successor + 1) * width - 1];
-            let known = halves(*word);
-            let context = context.map_or(known.0, |context| store.add_context(context));
-            *word = data(context, rest.map_or(known.1, |rest| store.add_rest(*rest)));
-        }
-        store.warm(&self.words);
-        let mut labels = self.labels.drain(..);
-        for (state, &parent) in self.words.chunks_exact(width).zip(&self.parents) {
-            let to = store.add(state, parent);
-            // Time that passes and changes nothing is no way to go on for ever.
-            if let Some(label) = labels.next().filter(|it| to != parent || !it.took.is_empty()) {
-                store.add_edge(parent, to, label);
-            }
-        }
-        self.words.clear();
-        self.parents.clear();
-    }
-
-    /// Drops the successors that the store has, which is work that threads can share.
-    pub fn sift(&mut self, store: &Store<C>) {
-        let (width, mut kept) = (Store::<C>::WIDTH, 0);
-        if !self.labels.is_empty() {
-            return;
-        }
-        store.warm(&self.words);
-        let mut novel = self.novel.iter_mut().peekable();
-        for successor in 0..self.parents.len() {
-            let words = successor * width..(successor + 1) * width;
-            if let Some(novel) = novel.next_if(|novel| novel.successor == successor) {
-                novel.successor = kept;
-            } else if store.find(&self.words[words.clone()]).is_some() {
-                continue;
-            }
-            self.words.copy_within(words, kept * width);
-            self.parents[kept] = self.parents[successor];
-            kept += 1;
-        }
-        self.words.truncate(kept * width);
-        self.parents.truncate(kept);
     }
 }

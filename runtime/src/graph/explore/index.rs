@@ -3,8 +3,15 @@
 //! A slot holds one more than a number in its low bits, and part of the value's hash in the rest, so
 //! that a look-up seldom reads a value that it does not want.
 
+use std::hint::black_box;
+
 /// The most values: well within the slots that a `u32` can number.
 pub(super) const CAPACITY: usize = 3_000_000_000;
+
+/// An index of more bytes than this does not stay in a core's own cache.
+const CACHED: usize = 1 << 18;
+/// How many values are moved at a time when it grows.
+const MOVED: usize = 256;
 
 pub(super) struct Index {
     /// Open addressing. The length is a power of two, and 0 is an empty slot.
@@ -18,6 +25,11 @@ impl Index {
 
     pub fn bytes(&self) -> usize {
         size_of_val(self.slots.as_slice())
+    }
+
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.bytes() > CACHED
     }
 
     #[inline]
@@ -39,22 +51,33 @@ impl Index {
     #[inline]
     pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
         let mask = self.slots.len() - 1;
-        std::hint::black_box(
-            hashes.fold(0, |all, hash| all | self.slots[(hash >> 32) as usize & mask]),
-        );
+        if self.is_large() {
+            black_box(hashes.fold(0, |all, hash| all | self.slots[(hash >> 32) as usize & mask]));
+        }
     }
 
     /// Adds the next number, counting from 0. `hash_of` gives the hash of any earlier one.
     #[inline]
-    pub fn push(&mut self, number: u32, hash: u64, hash_of: impl Fn(u32) -> u64) {
+    pub fn push(&mut self, number: u32, hash: u64, mut hash_of: impl FnMut(u32) -> u64) {
         if number as usize >= self.slots.len() / 8 * 7 {
-            let len = 2 * self.slots.len();
-            // The old slots are freed first, and the values are read in order.
-            self.slots = Vec::new();
-            self.slots = vec![0; len];
-            (0..number).for_each(|earlier| self.place(earlier, hash_of(earlier)));
+            self.grow(number, &mut hash_of);
         }
         self.place(number, hash);
+    }
+
+    /// The old slots are freed first, and the values are read in order.
+    #[cold]
+    fn grow(&mut self, values: u32, hash_of: &mut dyn FnMut(u32) -> u64) {
+        let (len, mut hashes) = (2 * self.slots.len(), Vec::new());
+        self.slots = Vec::new();
+        // A page that comes zeroed, and is read before it is written, costs two faults.
+        self.slots.resize(len, black_box(0));
+        for first in (0..values).step_by(MOVED) {
+            hashes.clear();
+            hashes.extend((first..values).take(MOVED).map(&mut *hash_of));
+            self.warm(hashes.iter().copied());
+            hashes.iter().zip(first..).for_each(|(&hash, number)| self.place(number, hash));
+        }
     }
 
     #[inline]

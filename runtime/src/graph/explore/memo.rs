@@ -9,9 +9,12 @@
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::stepper::{Position, Stepper};
-use super::store::{NEW, Pool, Store, data, halves};
-use crate::generate::{Choice, Move, Reads, cast};
+use super::pool::{NEW, Pool};
+use super::position::Position;
+use super::rows::{data, halves};
+use super::stepper::Stepper;
+use super::store::Store;
+use crate::generate::{Choice, Reads, cast};
 use crate::machine::{Chart, Mark, StateKind, Storage};
 use crate::run::catch;
 
@@ -26,19 +29,28 @@ const MOST_MOVES: usize = 1_024;
 /// With more ways than this, everything is forgotten.
 const MOST_WAYS: usize = 1 << 16;
 /// The end of a chain of steps.
-const END: u32 = u32::MAX;
+const END: u32 = 0;
 
-/// Chains of steps. A step is: where the next of its chain begins; the states that it depends on, which
+/// Chains of steps, numbered from 1. A step is: the next of its chain; the states that it depends on, which
 /// of those were active, and the states that it flips; and the data word that it leads to.
 #[derive(Default)]
 struct Steps(Vec<u64>);
 
 /// A move that some state may take.
+#[derive(Clone, Copy)]
 struct Offer {
-    sent: Move,
     way: u32,
+    /// Its place among the moves of its case.
+    nth: u16,
     /// The chain of its steps that hold only for this context.
-    own: u32,
+    own: u16,
+}
+
+/// An offer whose step needs the model.
+pub(super) struct Unknown {
+    pub offer: usize,
+    pub case: usize,
+    pub nth: usize,
 }
 
 /// The moves of one context and rest, of the cases that are the same whatever is active.
@@ -74,12 +86,19 @@ fn set(bits: &mut [u64], bit: usize) {
 }
 
 impl Steps {
+    /// `words` is how many the active states take.
+    #[inline]
+    fn nth(&self, step: u32, words: usize) -> &[u64] {
+        let len = 3 * words + 2;
+        &self.0[(step as usize - 1) * len..][..len]
+    }
+
     /// The flips and the data word of the step in a chain that fits these active states.
     #[inline]
     fn find(&self, mut at: u32, active: &[u64]) -> Option<&[u64]> {
         let words = active.len();
         while at != END {
-            let (step, mut word) = (&self.0[at as usize..][..3 * words + 2], 0);
+            let (step, mut word) = (self.nth(at, words), 0);
             while word < words && active[word] & step[1 + word] == step[1 + words + word] {
                 word += 1;
             }
@@ -91,21 +110,23 @@ impl Steps {
         None
     }
 
+    /// Returns where the chain now begins.
     fn add(
         &mut self,
-        chain: &mut u32,
+        chain: u32,
         depends: &[u64],
         (active, after, data): (&[u64], &[u64], u64),
-    ) {
-        let next = |&at: &u32| (at != END).then(|| self.0[at as usize] as u32);
-        if std::iter::successors(Some(*chain), next).count() <= MOST_STEPS {
-            let next = std::mem::replace(chain, self.0.len() as u32);
-            self.0.push(next.into());
-            self.0.extend_from_slice(depends);
-            self.0.extend(active.iter().zip(depends).map(|(active, depends)| active & depends));
-            self.0.extend(active.iter().zip(after).map(|(active, after)| active ^ after));
-            self.0.push(data);
+    ) -> u32 {
+        let next = |&at: &u32| (at != END).then(|| self.nth(at, active.len())[0] as u32);
+        if std::iter::successors(Some(chain), next).count() > MOST_STEPS {
+            return chain;
         }
+        self.0.push(chain.into());
+        self.0.extend_from_slice(depends);
+        self.0.extend(active.iter().zip(depends).map(|(active, depends)| active & depends));
+        self.0.extend(active.iter().zip(after).map(|(active, after)| active ^ after));
+        self.0.push(data);
+        (self.0.len() / (3 * active.len() + 2)) as u32
     }
 }
 
@@ -182,14 +203,14 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
         for nth in 0..self.cases.len() {
             let case = self.cases[nth].0;
             let moves = catch(|| domain.moves(kit, &here.live, case, here.handles)).ok();
-            let Some(moves) =
-                moves.filter(|_| domain.sampled.len() == sampled && offers.len() <= MOST_MOVES)
-            else {
+            let Some(moves) = moves.filter(|moves| {
+                domain.sampled.len() == sampled && offers.len().max(moves.len()) <= MOST_MOVES
+            }) else {
                 kit.interrupted();
                 domain.sampled.truncate(sampled);
                 return None;
             };
-            for sent in moves.iter() {
+            for (place, sent) in moves.iter().enumerate() {
                 way.clear();
                 way.extend([
                     if Choice::handles_after(&sent.choices, 0) > 0 { NEW } else { rest },
@@ -210,15 +231,20 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
                     way.push(*transition as u32);
                 });
                 if way.len() > 2 {
-                    offers.push(Offer { sent: sent.clone(), way: self.number(&way), own: END });
+                    offers.push(Offer {
+                        way: self.number(&way),
+                        nth: place as u16,
+                        own: END as u16,
+                    });
                 }
             }
         }
-        Some(offers.into())
+        // Not `into`, which would leave the rest of the vector as a hole in the heap.
+        Some(offers.as_slice().into())
     }
 
     fn number(&mut self, way: &Vec<u32>) -> u32 {
-        let known = self.ways.find(way, |way| way);
+        let known = self.ways.find(way);
         if known != NEW {
             return known;
         }
@@ -228,7 +254,7 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
             set(&mut self.takers[first..], C::TABLE.transitions[transition as usize].source);
         }
         self.chains.push(END);
-        self.ways.add(way.clone(), |way| way).0
+        self.ways.add(way.clone())
     }
 
     /// Appends to `out` the states that a memo's moves lead to from `state`, from the move numbered `nth`
@@ -240,7 +266,7 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
         state: &[u64],
         out: &mut Vec<u64>,
         loops: &mut usize,
-    ) -> Option<(usize, Move)> {
+    ) -> Option<Unknown> {
         let (memo, active, here) = (&self.slots[slot], &state[..Self::ACTIVE], state[Self::ACTIVE]);
         each!(offer in &memo.offers.as_deref()?[nth..] => {
             nth += 1;
@@ -254,9 +280,12 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
             }
             let (flips, there) = match self.shared.find(self.chains[offer.way as usize], active) {
                 Some(step) => (step, data(halves(here).0, step[Self::ACTIVE] as u32)),
-                None => match memo.steps.find(offer.own, active) {
+                None => match memo.steps.find(offer.own as u32, active) {
                     Some(step) => (step, step[Self::ACTIVE]),
-                    None => return Some((nth - 1, offer.sent.clone())),
+                    None => {
+                        let case = self.ways.items[offer.way as usize][1] as usize;
+                        return Some(Unknown { offer: nth - 1, case, nth: offer.nth as usize });
+                    }
                 },
             };
             let flips = &flips[..Self::ACTIVE];
@@ -315,10 +344,14 @@ impl<C: Chart<Context: Eq + Hash>> Memos<C> {
             }
         }
         match shared {
-            true => self.shared.add(&mut self.chains[way], &depends, (active, after, there)),
+            true => {
+                self.chains[way] =
+                    self.shared.add(self.chains[way], &depends, (active, after, there))
+            }
             false => {
                 memo.steps.0.reserve_exact(3 * Self::ACTIVE + 2);
-                memo.steps.add(&mut offer.own, &depends, (active, after, there));
+                offer.own =
+                    memo.steps.add(offer.own.into(), &depends, (active, after, there)) as u16;
             }
         }
     }

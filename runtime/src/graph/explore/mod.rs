@@ -1,16 +1,24 @@
 //! Exhaustive checking: breadth-first over every reachable model.
 //!
 //! [`stepper`] takes single steps and judges them, [`expand`] lists a state's successors with the help
-//! of a [`memo`], [`search`] adds those to the [`store`] level by level, and [`cycles`] looks for
-//! obligations that can stay open for ever. [`conclude`] makes a verdict of it all.
+//! of a [`memo`], [`search`] adds each [`batch`] of those to the [`store`] level by level, and [`cycles`]
+//! looks for obligations that can stay open for ever. [`conclude`] makes a verdict of it all.
 
+mod batch;
 mod conclude;
 mod cycles;
 mod expand;
+mod fairness;
 mod index;
 mod lineage;
 mod memo;
 mod outcome;
+mod pace;
+mod pool;
+mod position;
+mod refusals;
+mod retrace;
+mod rows;
 mod search;
 mod stepper;
 mod store;
@@ -19,22 +27,10 @@ mod threads;
 use std::hash::Hash;
 use std::time::Duration;
 
+pub use fairness::Fairness;
 pub use outcome::{Counterexample, Exploration, Verdict};
 
 use crate::machine::Chart;
-
-/// Which endless runs count against an `eventually`, `until` or `respond` that has no bound.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Fairness {
-    /// All of them.
-    None,
-    /// Not one that for ever ignores a transition or a timer that is enabled at every step. A timer
-    /// that is set again is a new one.
-    #[default]
-    Weak,
-    /// Not one that for ever ignores a transition or a timer that is enabled again and again.
-    Strong,
-}
 
 /// Checks a chart's properties, and that it cannot deadlock, in every model that it can reach.
 ///
@@ -67,6 +63,7 @@ pub struct Explorer<C: Chart> {
     tick: Option<Duration>,
     fairness: Fairness,
     deadlock: bool,
+    refusals: bool,
     threads: Option<(usize, threads::Hire<C>)>,
 }
 
@@ -89,6 +86,7 @@ impl<C: Chart> Explorer<C> {
             tick: None,
             fairness: Fairness::Weak,
             deadlock: false,
+            refusals: true,
             threads: None,
         }
     }
@@ -137,6 +135,12 @@ impl<C: Chart> Explorer<C> {
     /// Whether a model that is not done may have nothing left to accept. By default that fails.
     pub fn allow_deadlock(self, allow: bool) -> Self {
         Self { deadlock: allow, ..self }
+    }
+
+    /// Whether refused events are steps, as they are in a test with the same
+    /// [option](crate::Campaign::refusals). On by default.
+    pub fn refusals(self, refusals: bool) -> Self {
+        Self { refusals, ..self }
     }
 
     /// Uses this many threads, or with 0 one for each core. The default is the caller's alone.

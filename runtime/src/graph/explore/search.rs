@@ -7,8 +7,9 @@ use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use super::Explorer;
-use super::expand::{Batch, Expander, Finding};
-use super::stepper::Pace;
+use super::batch::{Batch, Finding};
+use super::expand::Expander;
+use super::pace::Pace;
 use super::store::Store;
 use super::threads::Worker;
 use crate::machine::Chart;

@@ -3,38 +3,18 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 use std::rc::Rc;
-use std::time::Duration;
 
-use super::super::timing::{Epoch, duration, hidden_state, running, staggers};
-use super::cycles::Label;
-use super::store::{Rest, Store, halves};
-use super::{Explorer, Fairness};
+use super::super::timing::{Epoch, hidden_state, staggers};
+use super::Explorer;
+use super::pace::Pace;
+use super::position::Position;
+use super::refusals::Refusals;
 use crate::generate::{
     Breadth, Choice, Domain, Kit, LastStep, Live, Move, Overrides, Property, Start, cast,
 };
 use crate::machine::{self, Chart, Mark, Storage, accepts};
 use crate::run::{Blame, Fault};
 use crate::temporal::{Breach, Gap, Monitor, PropertyKind, Rule, Within};
-
-const MILLISECOND: Duration = Duration::from_millis(1);
-/// A `clock` with no more values than this is listed whole.
-const FEW_TIMES: i128 = 16;
-
-/// How time passes.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pace {
-    /// From one deadline to the next, which loses nothing until timers overlap.
-    Deadlines,
-    Ticks(Duration),
-}
-
-/// A state, unpacked.
-pub(super) struct Position<C: Chart> {
-    pub live: Live<C>,
-    /// By property, or empty if none of them remembers anything.
-    pub monitors: Vec<Monitor>,
-    pub handles: u32,
-}
 
 /// What has been met so far.
 #[derive(Clone, Default)]
@@ -49,6 +29,8 @@ pub(super) struct Seen {
     pub needs_ticks: bool,
     /// Whether some lengths of `Advance` were left out.
     pub ticked: bool,
+    /// If an `Advance` could have crossed more deadlines than were tried, how many were.
+    pub crossed: Option<usize>,
 }
 
 impl Seen {
@@ -65,6 +47,7 @@ impl Seen {
         self.sampled.dedup();
         self.needs_ticks |= other.needs_ticks;
         self.ticked |= other.ticked;
+        self.crossed = self.crossed.or(other.crossed);
     }
 }
 
@@ -76,10 +59,17 @@ pub(super) struct Stepper<C: Chart> {
     pub marks: Vec<Mark>,
     /// Whether some property has to see every step, and not just every state.
     pub stepwise: bool,
-    pace: Pace,
+    /// Whether some property reads the last event, its effects or the model before it.
+    pub reads_step: bool,
+    /// Whether a step that changes nothing can break some property.
+    pub counts_steps: bool,
+    pub reads_clock: bool,
+    pub refusals: Refusals,
+    pub pace: Pace,
+    /// The case of `Advance`.
+    pub advance: Option<usize>,
+    pub max_values: usize,
     epoch: Epoch,
-    fairness: Fairness,
-    reads_clock: bool,
     chart: std::marker::PhantomData<C>,
 }
 
@@ -87,59 +77,19 @@ fn sees_steps(property: &Property) -> bool {
     property.reads_step || property.kind.obliges()
 }
 
-pub(super) fn broken<C: Chart>(property: usize, why: String) -> Box<Fault> {
-    let Property { kind, name, line, .. } = C::SCHEMA.properties[property];
-    let location = format!("{}:{line}", C::TABLE.file);
-    Box::new(Fault::new(Blame::ChartProperty, kind.title(name), Some(location)).saying(why))
-}
-
-impl Pace {
-    /// Half of what divides every delay and bound, so that a step can also fall between two deadlines.
-    pub fn default_ticks<C: Chart>() -> Self {
-        let delays = C::TABLE.timers.iter().map(|timer| match timer.delay {
-            machine::Delay::Fixed(nanos) => duration(nanos),
-            _ => Duration::from_secs(1),
-        });
-        fn gcd(a: u128, b: u128) -> u128 {
-            if b == 0 { a } else { gcd(b, a % b) }
-        }
-        let millis = delays.chain(time_bounds::<C>()).map(|time| time.as_millis()).fold(0, gcd);
-        let millis = if millis == 0 { 1_000 } else { millis.div_ceil(2) };
-        Self::Ticks(duration(millis * MILLISECOND.as_nanos()))
-    }
-
-    pub fn first<C: Chart>(tick: Option<Duration>) -> Self {
-        let timed =
-            Epoch::of(C::TABLE, C::SCHEMA) == Epoch::Start || time_bounds::<C>().next().is_some();
-        tick.map_or(if timed { Self::default_ticks::<C>() } else { Self::Deadlines }, Self::Ticks)
-    }
-}
-
-fn time_bounds<C: Chart>() -> impl Iterator<Item = Duration> {
-    C::SCHEMA.properties.iter().filter_map(|property| match property.within {
-        Some(Within::Time(time)) => Some(time),
+/// The longest bound in steps.
+pub(super) fn step_bound<C: Chart>() -> Option<usize> {
+    let steps = |property: &Property| match property.within {
+        Some(Within::Steps(steps)) => Some(steps),
         _ => None,
-    })
+    };
+    C::SCHEMA.properties.iter().filter_map(steps).max()
 }
 
-impl<C: Chart<Context: Eq + Hash>> Position<C> {
-    #[inline]
-    pub fn unpack(store: &Store<C>, state: &[u64]) -> Self {
-        let (context, rest) = halves(state[Store::<C>::ACTIVE]);
-        let rest = &store.rests.items[rest as usize];
-        let mut machine = rest.machine.clone();
-        let parts = machine.parts();
-        parts.active.copy_from_slice(&state[..Store::<C>::ACTIVE]);
-        let word = parts.active.iter().rposition(|&word| word != 0).unwrap_or(0);
-        parts.core.leaf = 64 * word + (parts.active[word] | 1).ilog2() as usize;
-        let model = C::assemble(store.contexts.items[context as usize].clone(), machine);
-        Self { live: Live::new(model), monitors: rest.monitors.clone(), handles: rest.handles }
-    }
-
-    pub fn rest(&self, key: &[u64]) -> Rest<C::Machine> {
-        let (monitors, machine) = (self.monitors.clone(), self.live.model.machine().clone());
-        Rest { key: key.to_vec(), monitors, handles: self.handles, machine }
-    }
+pub(super) fn broken<C: Chart>(property: usize, why: String) -> Box<Fault> {
+    let property = &C::SCHEMA.properties[property];
+    let location = Some(property.location(C::TABLE));
+    Box::new(Fault::new(Blame::ChartProperty, property.title(), location).saying(why))
 }
 
 impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
@@ -148,9 +98,13 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
         let kit = Kit::new((C::TABLE, C::SCHEMA), Overrides::none(C::SCHEMA), start, 0);
         let breadth =
             Breadth { field: explorer.values, case: explorer.values, samples: 3, seed: 0 };
+        let reads_step = C::SCHEMA.properties.iter().any(|property| property.reads_step);
+        let counts_steps = reads_step || step_bound::<C>().is_some();
         Self {
             domain: Domain::new(&kit, breadth),
             reads_clock: kit.reads_clock(),
+            refusals: Refusals::new(explorer, counts_steps),
+            advance: (0..C::SCHEMA.cases.len()).find(|&case| kit.is_advance(case)),
             kit,
             seen: Seen {
                 states: vec![false; C::TABLE.states.len()],
@@ -162,7 +116,9 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
             marks: Vec::new(),
             stepwise: C::SCHEMA.properties.iter().any(sees_steps),
             pace,
-            fairness: explorer.fairness,
+            reads_step,
+            counts_steps,
+            max_values: explorer.values,
             epoch: match pace {
                 Pace::Deadlines => Epoch::NextTimer,
                 Pace::Ticks(_) => Epoch::of(C::TABLE, C::SCHEMA),
@@ -183,7 +139,11 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
                 Monitor::Open(age) => [2 + (age >> 64) as u64, age as u64],
             });
         });
-        hidden_state(position.live.model.machine().view(), self.epoch, key);
+        let view = position.view();
+        self.refusals.key(view, key);
+        // Once the model is done, only code that reads the clock can tell one time from another.
+        let timeless = view.core.done && !C::SCHEMA.reading.clock;
+        hidden_state(view, if timeless { Epoch::Now } else { self.epoch }, key);
     }
 
     /// Starts a model.
@@ -220,95 +180,55 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
         }
     }
 
+    /// Whether the chart has any [`asides`](Self::asides).
+    pub fn has_asides(&self) -> bool {
+        self.refusals.matter() || self.advance.is_some() && (self.stepwise || self.reads_clock)
+    }
+
+    /// The further steps that a test can take here, and that a property can tell from none: refusals,
+    /// leaps over deadlines, and time after the end. None of them saves a model from deadlock.
+    pub fn asides(&mut self, here: &Position<C>) -> Vec<Move> {
+        let done = here.live.model.is_done();
+        let sees_time = C::SCHEMA.reading.clock && !C::SCHEMA.properties.is_empty();
+        let mut moves = if self.reads_step || !done { self.refused(here) } else { Vec::new() };
+        match self.advance {
+            Some(case) if !done => self.leaps(here, case, &mut moves),
+            Some(case) if self.reads_step || sees_time => moves.extend(self.advances(here, case)),
+            _ => {}
+        }
+        moves
+    }
+
     /// Whether a case is the outcome of a running service. Even if the model refuses it, no other follows.
     #[inline]
     fn is_awaited(here: &Position<C>, case: usize) -> bool {
         let def = &C::TABLE.events[C::SCHEMA.cases[case].event];
         matches!(def.service, Some(service)
-            if def.refusable && here.live.model.machine().view().services[service].awaits(0))
+            if def.refusable && here.view().services[service].awaits(0))
     }
 
-    /// Whether the passing of time can change anything here.
-    pub fn awaits_time(&self, here: &Position<C>) -> bool {
-        self.reads_clock || here.live.model.next_timer().is_some()
-    }
-
-    fn advances(&mut self, here: &Position<C>, case: usize) -> Vec<Move> {
-        let (model, elapsed) = (&here.live, |sent: &Move| C::elapsed(cast(sent.event())));
-        if !self.stepwise && !self.awaits_time(here) {
-            return Vec::new();
-        }
-        let Some(least) = self.kit.advance(model, case, MILLISECOND) else { return Vec::new() };
-        let due = model.model.next_timer().map(|due| due.max(MILLISECOND));
-        let to_deadline = due.and_then(|due| self.kit.advance(model, case, due));
-        let shortest = elapsed(&least);
-        let others = match (self.pace, &least.choices[..]) {
-            (Pace::Deadlines, _) => {
-                self.seen.needs_ticks |= to_deadline.as_ref().map(elapsed) != due;
-                // A step that fires nothing still counts for a property.
-                let idle = self.stepwise && due.is_none_or(|due| shortest < due);
-                Vec::from_iter(idle.then_some(least))
-            }
-            (_, &[Choice::Int { lo, hi, .. }]) if hi - lo < FEW_TIMES => {
-                return self.domain.moves(&mut self.kit, model, case, 0).to_vec();
-            }
-            (Pace::Ticks(tick), _) => {
-                self.seen.ticked = true;
-                // Any longer time is a sum of these.
-                let first = u32::try_from(shortest.as_nanos().div_ceil(tick.as_nanos()))
-                    .unwrap_or(u32::MAX)
-                    .max(1);
-                let times =
-                    (first..first.saturating_mul(2)).map(|ticks| tick.saturating_mul(ticks));
-                let mut moves: Vec<_> =
-                    times.filter_map(|by| self.kit.advance(model, case, by)).collect();
-                // A tick may span both a bound and the deadline that meets it too late.
-                let late = Self::until_late(here).filter(|&late| due.is_some_and(|due| late < due));
-                if let Some(late) = late {
-                    moves.extend(
-                        self.kit.advance(model, case, late).filter(|it| elapsed(it) == late),
-                    );
-                }
-                moves
-            }
-        };
-        let mut moves: Vec<_> = to_deadline.into_iter().chain(others).collect();
-        moves.dedup_by_key(|sent| elapsed(sent));
-        moves
-    }
-
-    /// The shortest time that takes an open obligation past its bound.
-    fn until_late(here: &Position<C>) -> Option<Duration> {
-        let left = |(monitor, property): (&Monitor, &Property)| match (*monitor, property.within) {
-            (Monitor::Open(age), Some(Within::Time(bound))) => bound.checked_sub(duration(age)),
-            _ => None,
-        };
-        let left = here.monitors.iter().zip(C::SCHEMA.properties).filter_map(left).min()?;
-        Some(duration((left.as_millis() + 1) * MILLISECOND.as_nanos()))
-    }
-
-    /// The position after a move, unless the model refuses it and was not waiting for it.
+    /// The position after a move. A refused one counts only if it was awaited, or is an `aside`.
     #[inline]
     pub fn take(
         &mut self,
         here: &Position<C>,
         sent: &Move,
+        aside: bool,
     ) -> Result<Option<Position<C>>, Box<Fault>> {
         let (before, event) = (&here.live.model, cast::<C::Event>(sent.event()));
+        let counts = aside || Self::is_awaited(here, sent.case);
         // Asking first costs less than copying a context that is on the heap.
-        if std::mem::needs_drop::<C::Context>()
-            && !accepts(before, event, 0)
-            && !Self::is_awaited(here, sent.case)
-        {
+        if std::mem::needs_drop::<C::Context>() && !counts && !accepts(before, event, 0) {
             return Ok(None);
         }
         let mut model = before.clone();
         self.marks.clear();
-        let step =
-            machine::Stepper::new(&mut model, Some(&mut self.marks)).send(Cow::Borrowed(event), 0);
-        if !step.accepted && !Self::is_awaited(here, sent.case) {
+        let step = machine::Stepper::new(&mut model, Some(&mut self.marks))
+            .send(Cow::Borrowed(event), sent.age);
+        if !step.accepted && !counts {
             return Ok(None);
         }
+        self.refusals.forget_oldest(&mut model);
         self.note_marks();
         let (old, new) = (before.machine().view(), model.machine().view());
         let nanos = new.core.now - old.core.now;
@@ -320,7 +240,9 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
             let gap = Gap::step(nanos);
             self.judge(&model, Some(((before, Some(event), &step.effects), gap)), &mut monitors)?;
         }
-        let handles = Choice::handles_after(&sent.choices, here.handles);
+        // The model keeps no handle from an event that it refuses.
+        let handles =
+            if aside { here.handles } else { Choice::handles_after(&sent.choices, here.handles) };
         Ok(Some(Position { live: Live { model, step }, monitors, handles }))
     }
 
@@ -370,28 +292,6 @@ impl<C: Chart<Context: Eq + Hash>> Stepper<C> {
             return Err(Box::new(broken.into()));
         }
         Ok(())
-    }
-
-    /// What the last step means to fairness.
-    pub fn label(&self, here: &Position<C>, there: &Position<C>) -> Label {
-        let (mut took, mut waited_for) = (super::super::took(&self.marks), Vec::new());
-        let timers = C::TABLE.transitions.len();
-        let passed = there.live.model.now() - here.live.model.now();
-        if self.fairness == Fairness::Weak {
-            // A timer that is set again and again need never fire, so each setting counts by itself.
-            for timer in running(here.live.model.machine().view()) {
-                if !running(there.live.model.machine().view()).any(|still| still == timer) {
-                    took.push(timers + timer.0);
-                }
-                if !passed.is_zero() {
-                    waited_for.push(timers + timer.0);
-                }
-            }
-        } else if !passed.is_zero() && here.live.model.next_timer().is_some_and(|due| due <= passed)
-        {
-            took.push(timers);
-        }
-        Label { took, waited_for }
     }
 
     /// What is wrong with a position that has no next step.

@@ -3,31 +3,19 @@
 //! Far fewer contexts occur than states, as a rule. So each context is kept once, and so is each
 //! [`Rest`]; a state is the bits of its active states and one word that numbers those two.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use foldhash::quality::FixedState;
-
-use super::cycles::Label;
+use super::fairness::Label;
 use super::index::Index;
 use super::lineage::Lineage;
+use super::pool::Pool;
+use super::rows::{Rows, halves};
 use crate::generate::mix;
 use crate::machine::Chart;
 use crate::temporal::Monitor;
 
-/// Either half of a data word, for a part that has no number yet.
-pub(super) const NEW: u32 = u32::MAX;
-
-/// The numbers of a context and a [`Rest`].
-pub(super) fn data(context: u32, rest: u32) -> u64 {
-    (context as u64) << 32 | rest as u64
-}
-
-pub(super) fn halves(data: u64) -> (u32, u32) {
-    ((data >> 32) as u32, data as u32)
-}
-
-/// All that a state is besides its active states and its context.
+/// All that a state is besides its active states and its context. Only the key is compared.
 pub(super) struct Rest<M> {
     pub key: Vec<u64>,
     pub monitors: Vec<Monitor>,
@@ -36,49 +24,17 @@ pub(super) struct Rest<M> {
     pub machine: M,
 }
 
-/// Values, numbered in the order they were first seen.
-pub(super) struct Pool<T> {
-    index: Index,
-    pub items: Vec<T>,
-}
-
-impl<T> Pool<T> {
-    pub fn new() -> Self {
-        Self { index: Index::new(), items: Vec::new() }
-    }
-
-    /// `key` gives the part of a value that counts.
-    pub fn find<K: Eq + Hash + ?Sized>(&self, wanted: &K, key: fn(&T) -> &K) -> u32 {
-        let hash = FixedState::default().hash_one(wanted);
-        self.index.find(hash, |n| key(&self.items[n as usize]) == wanted).unwrap_or(NEW)
-    }
-
-    /// The number of the value, and the bytes that it has added.
-    pub fn add<K: Eq + Hash + ?Sized>(&mut self, item: T, key: fn(&T) -> &K) -> (u32, usize) {
-        let (items, hash_of) =
-            (&mut self.items, |item: &T| FixedState::default().hash_one(key(item)));
-        let hash = hash_of(&item);
-        if let Some(known) = self.index.find(hash, |n| key(&items[n as usize]) == key(&item)) {
-            return (known, 0);
-        }
-        let (number, mut weight) = (items.len() as u32, Scales(size_of::<T>() + 8));
-        key(&item).hash(&mut weight);
-        self.index.push(number, hash, |n| hash_of(&items[n as usize]));
-        items.push(item);
-        (number, weight.0)
+impl<M> PartialEq for Rest<M> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
     }
 }
 
-/// Takes what a value hashes for half of what it holds on the heap.
-struct Scales(usize);
+impl<M> Eq for Rest<M> {}
 
-impl Hasher for Scales {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 += 2 * bytes.len();
-    }
-
-    fn finish(&self) -> u64 {
-        self.0 as u64
+impl<M> Hash for Rest<M> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.key.hash(hasher);
     }
 }
 
@@ -100,7 +56,7 @@ impl Edges {
 
 /// States are numbered in the order they were found.
 pub(super) struct Store<C: Chart> {
-    words: Vec<u64>,
+    pub rows: Rows<C>,
     pub lineage: Lineage,
     index: Index,
     pub contexts: Pool<C::Context>,
@@ -108,7 +64,6 @@ pub(super) struct Store<C: Chart> {
     /// Only for a chart whose properties need cycles.
     pub edges: Edges,
     pub labels: Pool<Label>,
-    pooled: usize,
 }
 
 #[inline]
@@ -125,14 +80,13 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
 
     pub fn new() -> Self {
         Self {
-            words: Vec::new(),
+            rows: Rows::new(0, 0),
             lineage: Lineage::default(),
             index: Index::new(),
             contexts: Pool::new(),
             rests: Pool::new(),
             edges: Edges::default(),
             labels: Pool::new(),
-            pooled: 0,
         }
     }
 
@@ -142,17 +96,27 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
 
     pub fn bytes(&self) -> usize {
         let edges = self.edges.firsts.len() + self.edges.ends.len();
-        8 * (self.words.len() + edges) + self.len() / 4 + self.index.bytes() + self.pooled
+        let pooled = self.contexts.bytes + self.rests.bytes;
+        self.rows.bytes() + 8 * edges + self.len() / 4 + self.index.bytes() + pooled
     }
 
+    /// Whether the average context and rest have this many states.
     #[inline]
-    fn nth(words: &[u64], state: u32) -> &[u64] {
-        &words[state as usize * Self::WIDTH..][..Self::WIDTH]
+    pub fn shares(&self, states: usize) -> bool {
+        self.len() >= states * self.contexts.items.len().max(self.rests.items.len())
     }
 
+    /// Whether looking for a context is likely to miss the cache, and copying it costs less. The
+    /// contexts of a whole batch are then looked for together.
     #[inline]
-    pub fn state(&self, state: u32) -> &[u64] {
-        Self::nth(&self.words, state)
+    pub fn defers_contexts(&self) -> bool {
+        !std::mem::needs_drop::<C::Context>() && self.contexts.index.is_large() && !self.shares(2)
+    }
+
+    pub fn state(&self, number: u32) -> Vec<u64> {
+        let mut state = vec![0; Self::WIDTH];
+        self.rows.read(number, &mut state);
+        state
     }
 
     pub fn rest(&self, state: u32) -> &Rest<C::Machine> {
@@ -162,16 +126,13 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<u32> {
         let state = &state[..Self::WIDTH];
-        self.index.find(hash(state), |known| self.state(known) == state)
+        self.index.find(hash(state), |known| self.rows.is(known, state))
     }
 
     /// Prepares to look for all these states.
     #[inline]
     pub fn warm(&self, states: &[u64]) {
-        // While the index fits the cache, there is nothing to gain.
-        if self.index.bytes() > 1 << 18 {
-            self.index.warm(states.chunks_exact(Self::WIDTH).map(hash));
-        }
+        self.index.warm(states.chunks_exact(Self::WIDTH).map(hash));
     }
 
     /// The number of a state, which is added if it is new.
@@ -181,27 +142,20 @@ impl<C: Chart<Context: Eq + Hash>> Store<C> {
             return known;
         }
         let (number, state) = (self.len() as u32, &state[..Self::WIDTH]);
-        self.index.push(number, hash(state), |earlier| hash(Self::nth(&self.words, earlier)));
-        self.words.extend_from_slice(state);
+        let mut row = Vec::new();
+        self.index.push(number, hash(state), |earlier| {
+            row.resize(Self::WIDTH, 0);
+            self.rows.read(earlier, &mut row);
+            hash(&row[..Self::WIDTH])
+        });
+        self.rows.push(state);
         self.lineage.push(parent);
-        number
-    }
-
-    pub fn add_context(&mut self, context: C::Context) -> u32 {
-        let (number, bytes) = self.contexts.add(context, |context| context);
-        self.pooled += bytes;
-        number
-    }
-
-    pub fn add_rest(&mut self, rest: Rest<C::Machine>) -> u32 {
-        let (number, bytes) = self.rests.add(rest, |rest| &rest.key);
-        self.pooled += bytes;
         number
     }
 
     /// Edges must come in the order of the states that they leave.
     pub fn add_edge(&mut self, from: u32, to: u32, label: Label) {
-        let (label, _) = self.labels.add(label, |label| label);
+        let label = self.labels.add(label);
         self.edges.firsts.resize(from as usize + 1, self.edges.ends.len());
         self.edges.ends.push((to, label));
     }

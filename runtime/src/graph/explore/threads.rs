@@ -6,8 +6,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{PoisonError, RwLock};
 
 use super::Explorer;
-use super::expand::{Batch, Expander};
-use super::stepper::Pace;
+use super::batch::Batch;
+use super::expand::Expander;
+use super::pace::Pace;
 use super::store::Store;
 use crate::machine::Chart;
 
