@@ -49,7 +49,15 @@ pub(crate) fn harness<C: Chart>(
             initial: OnceCell::new(),
             host: Host::current(),
         };
-        let fault = Rc::clone(&run.host).play(&mut || body(&mut run));
+        let fault = Rc::clone(&run.host).play(&mut || {
+            body(&mut run)?;
+            let play = run.play.get_mut();
+            // A concurrent body takes all its steps before it makes a system.
+            if play.over && !play.pulse.planned {
+                run.run_latecomers();
+            }
+            Ok(())
+        });
         (run.play.into_inner(), fault)
     }
 }
@@ -69,7 +77,13 @@ impl<C: Chart> Run<C> {
             self.end_step();
         }
         let play = self.play.get_mut();
-        let Some(sent) = play.next(&mut self.live) else { return None };
+        let was_over = play.over;
+        let Some(sent) = play.next(&mut self.live) else {
+            if attentive && !was_over {
+                self.wind_down();
+            }
+            return None;
+        };
         if self.looked_back.replace(false) {
             self.lagging.set(self.before.take());
         }

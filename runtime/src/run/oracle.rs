@@ -1,6 +1,6 @@
 //! What a `model_test!` block calls, so that each of its lines is named in a report.
 
-use std::fmt::Debug;
+use std::fmt::{self, Debug, Write};
 
 use super::{Blame, Fault, Run};
 use crate::Chart;
@@ -13,10 +13,27 @@ pub struct Oracle {
 }
 
 impl Oracle {
+    fn place(&self) -> String {
+        format!("{}:{}", self.file, self.line)
+    }
+
+    fn forbid_error(&self, type_name: &str, value: &dyn Debug) {
+        let mut text = ErrorText(String::new());
+        if type_name.starts_with("core::result::Result<") && write!(text, "{value:?}").is_ok() {
+            self.unheeded(&text.0);
+        }
+    }
+
+    fn unheeded(&self, error: &str) -> ! {
+        let message = format!(
+            "it gave {error}, and the model accepted the step.\nIf that is no fault, discard the value with `_ = ..`"
+        );
+        Fault::new(Blame::System, self.text, Some(self.place())).saying(message).raise()
+    }
+
     #[cold]
     pub fn mismatch(&self, system: &dyn Debug, model: &dyn Debug) -> ! {
-        let fault =
-            Fault::new(Blame::System, self.text, Some(format!("{}:{}", self.file, self.line)));
+        let fault = Fault::new(Blame::System, self.text, Some(self.place()));
         let sides = (crate::generate::canonical(model), crate::generate::canonical(system));
         Fault { sides: Some(sides), ..fault }.raise()
     }
@@ -72,8 +89,70 @@ impl<T> Expected<'_, T> {
 pub struct Unexpected;
 
 impl Unexpected {
-    /// Gives the value back, so that rustc warns of a `Result` that nothing looks at.
+    /// Gives the value back, for [`leftover`].
     pub fn check<T>(self, system: T, _: &Oracle) -> T {
         system
+    }
+}
+
+/// The value of an arm or a rule, which nothing compares. Method lookup follows `Deref` until it finds a `judge`
+/// for the type. `Debug` comes first, since lookup takes a type that is not inferred yet to fit anything.
+pub fn leftover<T>(value: T) -> Printable<T> {
+    Printable(Fallible(Awaitable(Harmless(value))))
+}
+
+macro_rules! layers {
+    ($($outer:ident($inner:ident)),*) => {$(
+        pub struct $outer<T>($inner<T>);
+
+        impl<T> std::ops::Deref for $outer<T> {
+            type Target = $inner<T>;
+
+            fn deref(&self) -> &$inner<T> {
+                &self.0
+            }
+        }
+    )*};
+}
+
+layers!(Printable(Fallible), Fallible(Awaitable), Awaitable(Harmless));
+pub struct Harmless<T>(T);
+
+impl<T: Debug> Printable<T> {
+    pub fn judge(&self, accepted: bool, oracle: &Oracle) {
+        if size_of::<T>() > 0 && accepted {
+            oracle.forbid_error(std::any::type_name::<T>(), &self.0.0.0.0);
+        }
+    }
+}
+
+impl<T, E> Fallible<Result<T, E>> {
+    pub fn judge(&self, accepted: bool, oracle: &Oracle) {
+        if accepted && self.0.0.0.is_err() {
+            oracle.unheeded(&format!("an `Err` of {}", std::any::type_name::<E>()));
+        }
+    }
+}
+
+impl<T: Future> Awaitable<T> {
+    pub fn judge(&self, _: bool, oracle: &Oracle) {
+        let why = "its value is a future, which does nothing without `.await`";
+        Fault::misuse_at(oracle.place(), &format!("`{}`", oracle.text), why).raise();
+    }
+}
+
+impl<T> Harmless<T> {
+    pub fn judge(&self, _: bool, _: &Oracle) {}
+}
+
+/// Keeps a `Debug` text only if it begins with `Err`, so that an `Ok` costs next to nothing.
+struct ErrorText(String);
+
+impl Write for ErrorText {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.is_empty() && text != "Err" {
+            return Err(fmt::Error);
+        }
+        self.0.write_str(text)
     }
 }

@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use super::scheduler::Turn;
 use super::{Clock, Scheduler};
+use crate::generate::{Choice, Repair, canonical};
 use crate::machine::Chart;
 use crate::pick;
-use crate::run::{Blame, Fault, Run, place};
+use crate::run::{Blame, Fault, Run, catch, place};
 
 /// The most polls before one event, since a task may be ready for ever.
 const POLLS_BEFORE_A_STEP: usize = 64;
@@ -100,6 +101,55 @@ impl<C: Chart> Run<C> {
         match &turns[..] {
             [only] => scheduler.take(only),
             turns => scheduler.take(&self.draw(pick(turns.iter().cloned()))),
+        }
+    }
+
+    /// May let background work go by after a last step that no other can follow.
+    pub(crate) fn wind_down(&self) {
+        let Some(scheduler) = self.host.scheduler.borrow().clone() else { return };
+        if !scheduler.ready().is_empty() && self.draws_to_finish() {
+            let oldest = |_| scheduler.ready().first().is_some_and(|turn| scheduler.take(turn));
+            (0..POLLS_BEFORE_A_STEP + scheduler.pending()).all(oldest);
+        }
+        scheduler.end_steps();
+    }
+
+    fn draws_to_finish(&self) -> bool {
+        let (turns, mut play) = ([Turn::Wait, Turn::Finish], self.play.borrow_mut());
+        let is_ours = |text: &str| turns.iter().any(|turn| format!("{turn:?}") == text);
+        let nth = play.script.extra(play.script.turns.len()).map_or(0, |extra| extra.drawn.len());
+        let recorded = play.source.borrow().recorded(nth);
+        // A path or a written sequence has only this one chance.
+        let must = match recorded {
+            _ if play.fault.is_some() => return false,
+            Some((Some(Choice::Named(named)), _)) if is_ours(&named.0) => false,
+            Some((Some(Choice::Pick { value, .. }), _))
+                if value.as_ref().is_none_or(|it| is_ours(&canonical(it))) =>
+            {
+                false
+            }
+            Some((None, Repair::Nearest)) if play.counted => true,
+            // A saved or shrunk run that has no such choice leaves its tasks waiting.
+            Some(_) => return false,
+            None if play.ledger.on_paths => true,
+            None if self.model().is_done() || play.kit.is_dead_end(&self.live) => false,
+            // A longer run will give these tasks their turn.
+            None => return false,
+        };
+        drop(play);
+        matches!(self.draw(pick(turns[usize::from(must)..].iter().cloned())), Turn::Finish)
+    }
+
+    /// Runs the tasks that were added after the last step, now that the body has returned.
+    pub(crate) fn run_latecomers(&self) {
+        let Some(scheduler) = self.host.scheduler.borrow().clone() else { return };
+        for _ in 0..POLLS_BEFORE_A_STEP + scheduler.pending() {
+            let Some(turn) = scheduler.latecomer() else { return };
+            if let Err(mut fault) = catch(|| scheduler.take(&turn)) {
+                fault.message += "\n\nIts task was added after the last step, and ran when the body had \
+                                  returned. `run.settle()` runs it sooner.";
+                fault.raise();
+            }
         }
     }
 

@@ -47,8 +47,13 @@ impl Wake for Flag {
 /// What the scheduler may do next. Its `Debug` text names it in reports and in saved failures.
 #[derive(Clone)]
 pub(super) enum Turn {
-    Run { name: Rc<str>, number: usize },
+    Run {
+        name: Rc<str>,
+        number: usize,
+    },
     Wait,
+    /// After the last step: runs all that are ready.
+    Finish,
 }
 
 impl Debug for Turn {
@@ -56,6 +61,7 @@ impl Debug for Turn {
         match self {
             Self::Run { name, number } => write!(f, "run task {number}: {name}"),
             Self::Wait => f.write_str("let the tasks wait"),
+            Self::Finish => f.write_str("let the tasks finish"),
         }
     }
 }
@@ -65,6 +71,14 @@ struct Entry {
     number: usize,
     future: RunFuture<'static>,
     ready: Arc<Flag>,
+    /// Whether it has had a turn, or the chance of one.
+    seen: bool,
+}
+
+impl Entry {
+    fn turn(&self) -> Turn {
+        Turn::Run { name: Rc::clone(&self.name), number: self.number }
+    }
 }
 
 #[derive(Default)]
@@ -72,14 +86,16 @@ struct Queue {
     /// The task that has waited longest is first.
     entries: VecDeque<Entry>,
     spawned: usize,
+    /// Whether the body has returned.
+    closing: bool,
 }
 
 /// Takes a system's background work, and runs it in an order that is drawn, shrunk, saved and replayed
 /// with the events. It comes from [`Run::scheduler`](crate::Run::scheduler).
 ///
 /// Tasks run on the test's thread, one poll at a time: some before each event, the rest in
-/// [`Run::wait`](crate::Run::wait) and [`Run::settle`](crate::Run::settle). Those that are left at the
-/// end of the run are dropped.
+/// [`Run::wait`](crate::Run::wait) and [`Run::settle`](crate::Run::settle). One that is added after the last
+/// step, and has not begun when the body returns, runs then. The others that are left are dropped.
 #[derive(Clone)]
 pub struct Scheduler(Rc<RefCell<Queue>>);
 
@@ -111,7 +127,7 @@ impl Scheduler {
         let mut queue = self.0.borrow_mut();
         queue.spawned += 1;
         let number = queue.spawned;
-        queue.entries.push_back(Entry { name, number, future, ready: Flag::raised() });
+        queue.entries.push_back(Entry { name, number, future, ready: Flag::raised(), seen: false });
         task
     }
 
@@ -132,10 +148,7 @@ impl Scheduler {
     /// The tasks that can make progress.
     pub(super) fn ready(&self) -> Vec<Turn> {
         let queue = self.0.borrow();
-        let ready = queue.entries.iter().filter(|entry| entry.ready.is_raised());
-        ready
-            .map(|entry| Turn::Run { name: Rc::clone(&entry.name), number: entry.number })
-            .collect()
+        queue.entries.iter().filter(|entry| entry.ready.is_raised()).map(Entry::turn).collect()
     }
 
     /// Polls a task once. False if the turn is to wait.
@@ -146,11 +159,24 @@ impl Scheduler {
             return false;
         };
         entry.ready.lower();
+        entry.seen |= !self.0.borrow().closing;
         let waker = Waker::from(Arc::clone(&entry.ready));
         if entry.future.as_mut().poll(&mut Context::from_waker(&waker)).is_pending() {
             self.0.borrow_mut().entries.push_back(entry);
         }
         true
+    }
+
+    /// Notes that the last step is over.
+    pub(super) fn end_steps(&self) {
+        self.0.borrow_mut().entries.iter_mut().for_each(|entry| entry.seen = true);
+    }
+
+    /// Once the body has returned: the oldest ready task that it gave no chance to run.
+    pub(super) fn latecomer(&self) -> Option<Turn> {
+        let mut queue = self.0.borrow_mut();
+        queue.closing = true;
+        queue.entries.iter().find(|entry| !entry.seen && entry.ready.is_raised()).map(Entry::turn)
     }
 
     /// Wakes `waker` when a task becomes ready.

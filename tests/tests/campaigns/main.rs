@@ -6,6 +6,7 @@ mod environment;
 mod everything;
 mod forms;
 mod golden;
+mod leftovers;
 mod options;
 mod own_store;
 mod recipes;

@@ -105,3 +105,53 @@ fn a_task_that_never_ends_lets_steps_by_and_fails_to_settle() {
     assert_says(&check(true).unwrap_err(), &["run.settle", "still going after 10000 polls"]);
     assert_eq!(Rc::strong_count(&token), 1);
 }
+
+statechart! {
+    Session {
+        events { Close }
+        state Open { on Close => Closed; }
+        final Closed;
+    }
+}
+
+/// The job needs the system, which is gone once the body has returned.
+fn flushes(run: &mut Run<Session>, sound: bool) {
+    let system = Rc::new(sound);
+    while run.next().is_some() {
+        let system = Rc::downgrade(&system);
+        run.scheduler().job("flush", move || assert!(*system.upgrade().unwrap(), "a bad flush"));
+    }
+}
+
+#[test]
+fn a_job_of_the_last_step_is_run_while_the_system_lives() {
+    let search = campaign::<Session>(1).refusals(false);
+    for campaign in [search.clone(), search.clone().paths(Paths::Transitions)] {
+        campaign.check(|run| flushes(run, true)).unwrap();
+        let failure = campaign.check(|run| flushes(run, false)).unwrap_err();
+        assert_says(&failure, &["a bad flush", "let the tasks finish"]);
+        let again = search.replay_json(failure.to_json().unwrap(), |run| flushes(run, false));
+        assert_says(&again.unwrap_err(), &["a bad flush"]);
+    }
+    search.replay(Session::new(), [SessionEvent::Close], |run| flushes(run, false)).unwrap_err();
+}
+
+#[test]
+fn a_job_that_is_added_after_the_loop_is_run() {
+    let failure = campaign::<Counter>(1).check(|run| {
+        while run.next().is_some() {}
+        run.scheduler().job("shut down", || panic!("a bad shutdown"));
+    });
+    assert_says(&failure.unwrap_err(), &["a bad shutdown", "added after the last step"]);
+}
+
+#[test]
+fn a_saved_failure_that_makes_no_choice_after_its_last_step_leaves_the_tasks_waiting() {
+    let saved = r#"{ "format": 1, "chart": "Counter", "start": {}, "steps": [
+        { "event": "Add", "values": { "0": 1 } },
+        { "event": "Add", "values": { "0": 1 }, "draws": [
+            { "from": "pick", "debug": "let the tasks wait", "index": 1 },
+            { "from": "pick", "debug": "run task 2: write", "index": 1 } ] } ] }"#;
+    let failure = campaign(0).replay_json(saved, writes_behind).unwrap_err();
+    assert!(failure.is_counterexample(), "{failure}");
+}

@@ -57,6 +57,13 @@ chartcheck::model_test! {
         on _ => (),
     }
 
+    fn one_name_twice for Door {
+        on _ => (),
+
+        sometimes "open": is!(Ajar);
+        sometimes "open": ctx.opened > 9;
+    }
+
     fn no_chart { }
 }
 

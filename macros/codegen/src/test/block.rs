@@ -46,6 +46,8 @@ pub(super) struct Block<'a> {
     places: Vec<TokenStream>,
     /// The oracle and the block of each `in _`.
     elsewhere: Vec<(TokenStream, TokenStream)>,
+    /// The properties so far that keep state under their kind and name.
+    pub named: Vec<(String, String)>,
     /// Whether a line could not be read, so that an event may only seem to be missing.
     broken: bool,
 }
@@ -185,7 +187,7 @@ impl<'a> Block<'a> {
             __cc::oracle::checking(#run, __cc::Some(ORACLE));
             let #ctx = __cc::Chart::context(#run.model());
         };
-        let (arms, checks, finally, places, elsewhere, broken) = Default::default();
+        let (arms, checks, finally, places, elsewhere, named, broken) = Default::default();
         Self {
             krate,
             chart,
@@ -197,6 +199,7 @@ impl<'a> Block<'a> {
             finally,
             places,
             elsewhere,
+            named,
             broken,
         }
     }
@@ -406,6 +409,13 @@ impl<'a> Block<'a> {
     /// `KIND "name" [within BOUND]: CONDITION [=> CONDITION]`, which is a call of that method of `Run`.
     fn property(&mut self, line: &mut Cursor, keyword: &Ident) -> Parsed<()> {
         let name = line.string("a name in quotes")?;
+        let key = (keyword.to_string(), name.value());
+        if self.named.contains(&key) {
+            self.errors
+                .add(name.span(), format!("duplicate property {:?}; rename or remove one", key.1));
+        } else if !["always", "never", "classify"].contains(&&*key.0) {
+            self.named.push(key);
+        }
         let (run, oracle) = (self.variable("run"), self.oracle(&line.since(0), keyword.span()));
         let Temporal { within, conditions, .. } = property::temporal(line, keyword)?;
         let method = match within {
@@ -435,8 +445,10 @@ impl<'a> Block<'a> {
         let guard = guard
             .map(|guard| self.code(&guard))
             .map(|guard| quote!(if { let #ctx = __cc::Chart::context(#run.model()); #guard }));
+        let judged = |value| quote!(__cc::oracle::leftover(#value).judge(#run.accepted(), ORACLE););
         let Some(alternatives) = alternatives else {
-            self.arms.extend(quote!(_ #guard => { #oracle #call; }));
+            let call = judged(call);
+            self.arms.extend(quote!(_ #guard => { #oracle #call }));
             return Ok(());
         };
         for alternative in &alternatives {
@@ -444,7 +456,8 @@ impl<'a> Block<'a> {
                 (pattern(&format_ident!("__Event"), alternative), alternative.name.span());
             let (name, got) = (&alternative.name, Ident::new("got", shown_at(call.span())));
             let check =
-                quote_spanned!(span=> <#chart>::__EVENTS.#name(#run.reply()).check(#got, ORACLE););
+                quote_spanned!(span=> <#chart>::__EVENTS.#name(#run.reply()).check(#got, ORACLE));
+            let check = judged(check);
             self.arms.extend(quote!(#pattern #guard => { #oracle let #got = #call; #check }));
         }
         Ok(())

@@ -290,7 +290,8 @@ impl Rule {
         (draws, quote!(#takes #lends))
     }
 
-    pub fn arm(&self, event: &Ident, run: &TokenStream) -> TokenStream {
+    /// `compared` if a concurrent test compares the rule's replies.
+    pub fn arm(&self, event: &Ident, run: &TokenStream, compared: bool) -> TokenStream {
         let (name, pattern) = (&self.name, self.pattern(event));
         let oracle = oracle(format!("rule {}", name.unraw()), name.span());
         let late = self.arguments.iter().filter(|it| !matches!(it.origin, Origin::Event(_)));
@@ -302,10 +303,12 @@ impl Rule {
         });
         let (draws, takes) = self.late_arguments(run);
         let block = self.block(run, &quote!(__cc::rules::dropped(#run); break '__step;));
+        let judged = (self.reply.is_some() && !compared)
+            .then(|| quote!(__cc::oracle::leftover(__reply).judge(true, ORACLE);));
         quote!(#pattern => {
             #oracle
             __cc::oracle::checking(#run, __cc::Some(ORACLE));
-            #before #draws #after #takes #block
+            #before #draws #after #takes #block #judged
         })
     }
 

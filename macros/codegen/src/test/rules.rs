@@ -158,11 +158,12 @@ impl<'a> Rules<'a> {
     /// `preamble` opens each check.
     fn checks(&self, lines: &[&Invariant], preamble: TokenStream, errors: &mut Errors) -> Checks {
         let (chart, mut checks) = (&self.chart, Checks::default());
-        let chart = quote!(#chart);
+        let (chart, mut named) = (quote!(#chart), Vec::new());
         for Invariant { line, one_in } in lines {
             let mut block = Block::new(self.krate, &chart, self.home, errors);
-            block.preamble = preamble.clone();
+            (block.preamble, block.named) = (preamble.clone(), named);
             block.read_line(line.clone());
+            named = block.named;
             checks.finally.extend(block.finally);
             match one_in {
                 Some(one_in) => checks.sampled.push((*one_in, block.checks)),
@@ -180,7 +181,8 @@ impl<'a> Rules<'a> {
             errors,
         );
         let (one_in, sampled): (Vec<_>, Vec<_>) = sampled.into_iter().unzip();
-        let arms: Vec<_> = self.rules.iter().map(|rule| rule.arm(event, run)).collect();
+        let arms: Vec<_> =
+            self.rules.iter().map(|rule| rule.arm(event, run, test.shared.is_some())).collect();
         let ok = (!test.output.is_empty()).then(|| quote!(::core::result::Result::Ok(())));
         let allow = allow_reshaping();
         // The rules stand before the invariants, so that rustc has inferred the set-up's types by then.
