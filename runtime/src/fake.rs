@@ -20,7 +20,7 @@ pub use ::fake::{Dummy, Faker, faker};
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 
-use crate::generate::canonical;
+use crate::generate::size;
 
 /// How many of a faker's values a failing one may be exchanged for.
 const STOCK: usize = 256;
@@ -56,11 +56,6 @@ impl<T, F> Debug for Fake<T, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "fake::of({})", std::any::type_name::<F>())
     }
-}
-
-fn size(value: &dyn Debug) -> (usize, String) {
-    let text = canonical(value);
-    (text.len(), text)
 }
 
 impl<T: Dummy<F> + Debug, F> Fake<T, F> {

@@ -83,6 +83,7 @@ macro_rules! testing {
 mod choose;
 mod machine;
 mod macros;
+mod sort;
 pub mod xstate;
 
 pub use choose::{fresh, pick};
@@ -100,6 +101,8 @@ pub mod constraints;
 mod coverage;
 #[cfg(feature = "fake")]
 pub mod fake;
+#[cfg(feature = "testing")]
+mod files;
 #[cfg(feature = "testing")]
 mod generate;
 #[cfg(feature = "testing")]

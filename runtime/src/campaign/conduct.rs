@@ -124,7 +124,7 @@ impl Conductor<'_> {
     }
 
     pub fn store(&self) -> Rc<dyn FailureStore> {
-        let default = || Rc::new(Folders(package_root().join("chartcheck-regressions"))) as _;
+        let default = || Rc::new(Folders::of_package(&package_root())) as _;
         self.options.store.clone().unwrap_or_else(default)
     }
 

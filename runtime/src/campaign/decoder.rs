@@ -35,7 +35,7 @@ impl Decoder {
         }
         let starts = event.service.filter(|_| lenient).map(|it| model.view().services[it].starts);
         let age = starts.and_then(|starts| kit.bytes.below(starts.clamp(1, 64))).unwrap_or(0);
-        let sent = kit.draw(model, case, age as u32, How::Fresh { echo: None, past: &[] }).ok()?;
+        let sent = kit.draw(model, case, age as u32, How::NEW).ok()?;
         (lenient || kit.accepts(model, &sent)).then_some(sent)
     }
 }

@@ -14,6 +14,7 @@ use super::conduct::Job;
 use super::decoder::{Decoder, Inputs};
 use super::identity::{package_root, quoted};
 use super::options::Options;
+use crate::files::visible_in;
 use crate::generate::{Bias, Kept, Kit};
 use crate::machine::Chart;
 use crate::report::Failure;
@@ -69,17 +70,6 @@ fn tested_package() -> PathBuf {
     outer.map_or(root.clone(), Path::to_owned)
 }
 
-fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut files = entries.collect::<io::Result<Vec<_>>>()?;
-    files.retain(|file| {
-        file.is_file()
-            && !file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
-    });
-    files.sort();
-    Ok(files)
-}
-
 impl<C: Chart> Campaign<C> {
     /// Plays the one run that a fuzzer's input stands for. If it fails, it is shrunk, saved and
     /// printed, and then this panics.
@@ -121,7 +111,7 @@ impl<C: Chart> Campaign<C> {
         let Some(outcome) = outcome.transpose() else { return Ok(()) };
 
         let mut options = self.clone().name(name).record(false).options;
-        let default = || Rc::new(Folders(tested_package().join("chartcheck-regressions"))) as _;
+        let default = || Rc::new(Folders::of_package(&tested_package())) as _;
         let store = options.store.take().unwrap_or_else(default);
         options.store = Some(Rc::new(ForTarget(target.to_owned(), store)));
         let job = match outcome {
@@ -185,7 +175,8 @@ impl<C: Chart> Campaign<C> {
     /// The first that fails is shrunk and saved like any other failure.
     pub fn corpus(self, folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        let files = files_in(&package_root().join(&folder)).map_err(|error| error.to_string());
+        let mut files = visible_in(&package_root().join(&folder));
+        files.iter_mut().for_each(|files| files.retain(|file| file.is_file()));
         self.with(|options| match files.as_deref() {
             Ok([]) | Err(_) => options.mistakes.push(format!(
                 "the `corpus` {} has no inputs{}. Run the fuzzer first, or name another folder",

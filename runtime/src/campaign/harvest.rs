@@ -1,13 +1,14 @@
 //! Chooses, from the runs that pass, those that a suite keeps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use crate::coverage::{Coverage, Hits};
-use crate::generate::{How, Kit, Repair};
+use crate::generate::{How, Kit};
 use crate::machine::Mark;
 use crate::report::Trace;
 use crate::run::{Extra, Script, Tally};
+use crate::sort::sort_by_key;
 use crate::store::Fixture;
 
 /// Something that a suite must still do.
@@ -36,7 +37,7 @@ pub(super) struct Harvest {
     /// For each goal, the run that met it soonest. Only these are held, however long the campaign.
     soonest: BTreeMap<Goal, Rc<Candidate>>,
     /// If every distinct run is kept instead: how many at most, and those so far.
-    every: Option<(usize, Vec<Fixture>, BTreeSet<String>)>,
+    every: Option<(usize, Vec<Fixture>, HashSet<String>)>,
 }
 
 /// Notes the goals that are newly counted in `coverage`.
@@ -59,9 +60,7 @@ fn note(met: &mut BTreeMap<Goal, usize>, coverage: &Coverage, steps: usize, comb
 /// Plays the script on a model alone, and counts it as a campaign would.
 fn goals(kit: &mut Kit, script: &Script, combinations: bool) -> BTreeMap<Goal, usize> {
     let (mut met, mut marks, mut tally) = (BTreeMap::new(), Vec::new(), Tally::new(kit));
-    let Ok((mut model, _)) =
-        kit.begin(How::Again { choices: &script.inputs, repair: Repair::Nearest })
-    else {
+    let Ok((mut model, _)) = kit.begin(How::nearest(&script.inputs)) else {
         return met;
     };
     model.start(&mut marks);
@@ -85,7 +84,7 @@ fn saved(kit: &mut Kit, script: &Script) -> Result<Fixture, String> {
 
 impl Harvest {
     pub fn every_run(most: usize) -> Self {
-        Self { every: Some((most, Vec::new(), BTreeSet::new())), ..Self::default() }
+        Self { every: Some((most, Vec::new(), HashSet::new())), ..Self::default() }
     }
 
     /// Every step of the script must have been checked.
@@ -130,7 +129,7 @@ impl Harvest {
             fixture.steps.truncate(steps);
             runs.push(fixture);
         }
-        runs.sort_by_key(|run| run.steps.len());
+        sort_by_key(&mut runs, |run| run.steps.len());
         runs
     }
 }

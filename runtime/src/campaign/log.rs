@@ -179,15 +179,13 @@ impl<C: Chart> Tracked<C> {
                 return Err(format!("{} is not the outcome of an `invoke`", def.name));
             }
             (Some(start), Some(service)) => {
-                let starts = self.machine().view().services[service].starts;
-                let later = starts.checked_sub(start.saturating_add(1));
-                later.ok_or_else(|| {
+                self.machine().view().services[service].age_of(start).ok_or_else(|| {
                     format!("the model has not made start {start} of {}", def.name)
                 })?
             }
         };
         // The model remembers 64 starts, and refuses the outcome of any but the latest.
-        let accepted = self.answer(&entry.event, age.min(63) as u32);
+        let accepted = self.answer(&entry.event, age.min(63));
         if accepted != entry.accepted.unwrap_or(true) {
             let (model, system) =
                 if accepted { ("accepts", "refused") } else { ("refuses", "accepted") };
@@ -207,7 +205,7 @@ impl<C: Chart> Tracked<C> {
     /// Whether an active state has this label or this path.
     fn is_named(&self, name: &str) -> bool {
         let (scope, table) = (self.machine().scope(), C::TABLE);
-        let mut active = (1..table.states.len()).filter(|&state| scope.is(state));
+        let mut active = scope.states().skip(1);
         active.clone().any(|state| table.states[state].label == name)
             || active.any(|state| table.path(state) == name)
     }

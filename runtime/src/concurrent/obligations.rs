@@ -3,6 +3,7 @@
 use crate::generate::{Choice, Kit, Model, Move, Rejection, Repair, canonical};
 use crate::machine::Mark;
 use crate::run::Lane;
+use crate::sort::sort_by_key;
 
 struct Walk<'a> {
     kit: &'a mut Kit,
@@ -18,7 +19,7 @@ pub(super) fn check(
     refusals: bool,
 ) -> Result<(), String> {
     let mut steps = steps.to_vec();
-    steps.sort_by_key(|(lane, _)| *lane);
+    sort_by_key(&mut steps, |(lane, _)| *lane);
     let mut lanes: Vec<_> = steps.chunk_by(|a, b| a.0 == b.0).collect();
     let after = lanes.pop_if(|lane| lane[0].0 == Lane::After).unwrap_or_default();
     let (mut walk, mut model) = (Walk { kit, refusals, marks: Vec::new() }, start.fork());

@@ -10,8 +10,8 @@ use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use super::{
-    Choice, Draw, Generator, Grown, How, Kept, Kit, LastStep, Live, Move, MoveData, Overrides,
-    Property, Repair, Rng, Schema, Start, Value, cast, mix,
+    Choice, Draw, Generator, Grown, How, Kept, Kit, LastStep, Live, Move, MoveData, Property,
+    Repair, Rng, Schema, Value, cast, mix,
 };
 use crate::machine::{Brood, Chart, Storage, Table};
 use crate::temporal::PropertyKind;
@@ -111,8 +111,7 @@ impl<C: Chart> EventsOf<C> {
     fn draw(&self, draw: &mut Draw<'_>) -> Option<Value> {
         let Some(child) = &self.0 else { return draw.empty() };
         let (model, handles) = (Live::new(child.clone()), draw.kit.handles);
-        let kit =
-            Kit::new((C::TABLE, C::SCHEMA), Overrides::none(C::SCHEMA), Start::drawn::<C>(), 0);
+        let kit = Kit::plain::<C>();
         let nest = Nest(Rc::new((RefCell::new(kit), model, handles)));
         if let Some((Some(Choice::Given(event)), _)) = draw.wanted()
             && nest.0.0.borrow_mut().admit(&nest.0.1, &**event).is_err()
@@ -165,7 +164,7 @@ impl<C: Chart> Strategy for Nest<C> {
         let (mut chosen, mut refused) = (None, None);
         for (case, nth) in order.iter().flat_map(|&(_, case)| (0..TRIES).map(move |n| (case, n))) {
             (kit.rng, kit.handles) = (Rng::new(mix(seed, (case * TRIES + nth) as u64)), *handles);
-            let Ok(drawn) = kit.draw(model, case, 0, How::Fresh { echo: None, past: &[] }) else {
+            let Ok(drawn) = kit.draw(model, case, 0, How::NEW) else {
                 continue;
             };
             let refusable = C::TABLE.events[C::SCHEMA.cases[case].event].refusable;

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Choice, Field, Grown, How, Kit, Model, Move, Reads, Repair, Rng, mix, mix_text};
+use super::{Choice, Field, Grown, How, Kit, Model, Move, Reads, Rng, mix, mix_text};
 
 /// Draws with these choices. Returns the choices that were made, even if the draw then failed.
 type Attempt<'a, T> = dyn FnMut(&mut Kit, &[Choice]) -> (Option<T>, Vec<Choice>) + 'a;
@@ -53,7 +53,7 @@ impl Domain {
         let fields = kit.inputs();
         self.list(kit, "", fields, &mut |kit, choices| {
             kit.handles = 0;
-            match kit.begin(How::Again { choices, repair: Repair::Nearest }) {
+            match kit.begin(How::nearest(choices)) {
                 Ok((model, made)) => (Some((model, made.clone())), made),
                 Err(_) => (None, kit.interrupted_inputs()),
             }
@@ -86,7 +86,7 @@ impl Domain {
         let moves = self.list(kit, &name, def.fields, &mut |kit, choices| {
             kit.handles = handles;
             kit.rejected.clear();
-            match kit.draw(model, case, age, How::Again { choices, repair: Repair::Nearest }) {
+            match kit.draw(model, case, age, How::nearest(choices)) {
                 Ok(sent) => (Some(Rc::clone(&sent)), sent.choices.clone()),
                 Err(_) => (None, std::mem::take(&mut kit.rejected)),
             }
@@ -208,7 +208,7 @@ impl Kit {
     /// The `Advance` nearest to `by` that the chart's `clock` allows.
     pub fn advance(&mut self, model: &dyn Model, case: usize, by: Duration) -> Option<Move> {
         let choices = &[Choice::Given(Rc::new(by))];
-        self.draw(model, case, 0, How::Again { choices, repair: Repair::Nearest }).ok()
+        self.draw(model, case, 0, How::nearest(choices)).ok()
     }
 
     /// The times that the chart's code mentions.
@@ -249,8 +249,7 @@ impl Kit {
             return false;
         }
         let mut domain = Domain::new(self, Breadth { field: 256, case: 256, samples: 0, seed: 0 });
-        let (handles, simplest) =
-            (self.handles, How::Again { choices: &[], repair: Repair::Nearest });
+        let (handles, simplest) = (self.handles, How::nearest(&[]));
         let alive = (0..self.schema.cases.len()).any(|case| {
             !self.is_advance(case) && self.handles_event(model, self.schema.cases[case].event) && {
                 if self.draw(model, case, 0, simplest).is_ok_and(|sent| self.accepts(model, &sent))

@@ -18,6 +18,19 @@ pub(crate) enum How<'a> {
     Again { choices: &'a [Choice], repair: Repair },
 }
 
+impl<'a> How<'a> {
+    /// New values that owe nothing to the run so far.
+    pub const NEW: Self = Self::Fresh { echo: None, past: &[] };
+
+    pub fn exactly(choices: &'a [Choice]) -> Self {
+        Self::Again { choices, repair: Repair::Reject }
+    }
+
+    pub fn nearest(choices: &'a [Choice]) -> Self {
+        Self::Again { choices, repair: Repair::Nearest }
+    }
+}
+
 /// What to do with a choice that the generator no longer offers.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Repair {

@@ -10,6 +10,7 @@ use super::{
     Rng, Schema, strategy,
 };
 use crate::machine::{Chart, Delay, Table};
+use crate::sort::sort;
 
 /// The most moves that are kept to be used again.
 const SPARE: usize = 1_000;
@@ -109,7 +110,7 @@ impl Kit {
         seed: u64,
     ) -> Self {
         let mut constants: Vec<i128> = (schema.constants)().into_iter().flatten().collect();
-        constants.sort_unstable();
+        sort(&mut constants);
         constants.dedup();
         let mut delays: Vec<i128> = (table.timers.iter())
             .filter_map(|timer| match timer.delay {
@@ -145,6 +146,11 @@ impl Kit {
             next_timer: None,
             config: strategy::config(),
         }
+    }
+
+    /// For a chart as it is declared.
+    pub fn plain<C: Chart>() -> Self {
+        Self::new((C::TABLE, C::SCHEMA), Overrides::none(C::SCHEMA), Start::drawn::<C>(), 0)
     }
 
     /// Takes back a move that has been played. Freeing a run's moves and allocating the next run's would
@@ -296,9 +302,7 @@ impl Kit {
         let (kind, fields) = model.open(event);
         let choices: Vec<Choice> = fields.into_iter().map(Choice::Given).collect();
         let mut result = Err(Rejection::NotGenerated);
-        for case in
-            (0..self.schema.cases.len()).filter(|&case| self.schema.cases[case].event == kind)
-        {
+        for case in self.schema.cases_of(kind) {
             result = result.or_else(|_| {
                 self.again(
                     model,

@@ -43,5 +43,5 @@ pub(crate) use kit::{Kit, Overrides, Start};
 pub(crate) use model::{Cause, Live, Model, typed};
 pub(crate) use rng::{Rng, mix, mix_text};
 pub(crate) use sketch::{FieldSketch, Summary, act, behaviour, is_cheap_to_copy, place};
-pub(crate) use text::{canonical, inside, renamed, spread};
+pub(crate) use text::{canonical, inside, renamed, size, spread};
 pub(crate) use value::{Value, cast};

@@ -77,7 +77,7 @@ impl<C: Chart> Model for Live<C> {
     fn start(&mut self, marks: &mut Vec<Mark>) {
         let scope = self.model.machine().scope();
         if scope.is(0) {
-            marks.extend((0..C::TABLE.states.len()).filter(|&s| scope.is(s)).map(Mark::Entered));
+            marks.extend(scope.states().map(Mark::Entered));
         } else {
             self.step = Stepper::new(&mut self.model, Some(marks)).start();
         }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Choice, Datum, Draw, Value, canonical};
+use super::{Choice, Datum, Draw, Value, canonical, size};
+use crate::sort::{ranking, sort_by};
 
 /// Lists up to this long are read whole, which lets a draw echo an earlier value.
 const SHORT: usize = 8;
@@ -77,13 +78,16 @@ impl Draw<'_> {
 
     pub(super) fn sorted(&self, mut list: Vec<Value>) -> Vec<Value> {
         match self.codec().order {
-            Some(order) => list.sort_by(|a, b| order(&**a, &**b)),
-            None => list.sort_by_cached_key(|value| {
-                let text = canonical(value);
-                (text.len(), text)
-            }),
+            Some(order) => {
+                sort_by(&mut list, |a, b| order(&**a, &**b));
+                list
+            }
+            None => {
+                let sizes: Vec<_> = list.iter().map(|value| size(value)).collect();
+                let ranks = ranking(list.len(), &|a, b| sizes[a].cmp(&sizes[b]));
+                ranks.into_iter().map(|at| Rc::clone(&list[at])).collect()
+            }
         }
-        list
     }
 
     pub(super) fn pick(&mut self, list: &[Value]) -> Option<Value> {

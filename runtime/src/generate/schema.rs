@@ -27,6 +27,17 @@ pub struct Schema {
     pub constants: fn() -> Vec<Option<i128>>,
 }
 
+impl Schema {
+    pub(crate) fn cases_of(&self, event: usize) -> impl Iterator<Item = usize> {
+        (0..self.cases.len()).filter(move |&case| self.cases[case].event == event)
+    }
+
+    /// Whether it was made from a block of rules, whose context has this one field.
+    pub(crate) fn has_rules(&self) -> bool {
+        self.context == ["__rules"]
+    }
+}
+
 #[derive(Debug)]
 pub struct Case {
     pub event: usize,

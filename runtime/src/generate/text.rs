@@ -3,6 +3,8 @@
 use std::fmt::Debug;
 use std::str::Chars;
 
+use crate::sort::sort_by;
+
 /// Text between two commas: plain runs and bracketed lists.
 type Entry = Vec<Piece>;
 
@@ -62,7 +64,7 @@ fn flat(entry: &Entry) -> String {
                 if unordered {
                     entries.iter_mut().for_each(|entry| *entry = entry.trim_start().to_owned());
                     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-                    entries.sort_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
+                    sort_by(&mut entries, |a, b| (digits(a), a).cmp(&(digits(b), b)));
                 }
                 out.push(*open);
                 out.push_str(&entries.join(if unordered { ", " } else { "," }));
@@ -78,6 +80,12 @@ fn flat(entry: &Entry) -> String {
 pub(crate) fn canonical(value: &dyn Debug) -> String {
     let text = format!("{value:?}");
     if text.contains('{') { flat(&entries(&mut text.chars(), 0).0[0]) } else { text }
+}
+
+/// Orders values that have no order of their own, the simplest first.
+pub(crate) fn size(value: &dyn Debug) -> (usize, String) {
+    let text = canonical(value);
+    (text.len(), text)
 }
 
 /// Breaks `Debug` text into indented lines, wherever a list is wider than `width`.

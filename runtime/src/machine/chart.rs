@@ -97,9 +97,7 @@ pub trait Chart: Clone + Debug + 'static {
 
     /// Whether an active state carries this `#[tag(..)]`.
     fn has_tag(&self, tag: &str) -> bool {
-        let scope = self.machine().scope();
-        let mut states = Self::TABLE.states.iter().enumerate();
-        states.any(|(state, def)| scope.is(state) && def.tags.contains(&tag))
+        self.machine().scope().states().any(|state| Self::TABLE.states[state].tags.contains(&tag))
     }
 
     /// The active states that have no children, in the chart's order.

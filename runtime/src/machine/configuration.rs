@@ -63,9 +63,15 @@ impl Table {
     }
 
     /// History states included.
-    pub(super) fn substates(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn substates(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
         let within = move |child: usize| (child < self.states[state].end).then_some(child);
         core::iter::successors(within(state + 1), move |&child| within(self.states[child].end))
+    }
+
+    /// The one that is marked as initial, or else the first that can be active.
+    pub(crate) fn initial_substate(&self, state: usize) -> Option<usize> {
+        let marked = self.substates(state).find(|&child| self.states[child].initial);
+        marked.or_else(|| self.substates(state).find(|&child| self.history_of(child).is_none()))
     }
 
     /// `top` and the states below it that are active when `wanted` are, in document order. Where
@@ -104,13 +110,11 @@ impl Table {
     }
 
     fn choose_substates(&self, state: usize, active: &mut [bool]) {
-        let def = &self.states[state];
-        let mut plain = self.substates(state).filter(|&child| self.history_of(child).is_none());
-        let marked = self.substates(state).find(|&child| self.states[child].initial);
-        if def.kind == StateKind::Parallel {
-            plain.for_each(|region| active[region] = true);
+        if self.states[state].kind == StateKind::Parallel {
+            let regions = self.substates(state).filter(|&child| self.history_of(child).is_none());
+            regions.for_each(|region| active[region] = true);
         } else if !self.substates(state).any(|child| active[child])
-            && let Some(initial) = marked.or_else(|| plain.next())
+            && let Some(initial) = self.initial_substate(state)
         {
             active[initial] = true;
         }

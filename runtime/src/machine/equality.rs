@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 
 use super::{Chart, Storage, View};
+use crate::sort::sort_by_key;
 
 /// Something that waits for the clock.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +23,7 @@ impl View<'_> {
         });
         let delayed = self.core.delayed.iter().map(|d| (d.due, d.order, Waiting::Signal(d.signal)));
         let mut all: Vec<_> = timers.chain(delayed).collect();
-        all.sort_unstable_by_key(|&(due, order, _)| (due, order));
+        sort_by_key(&mut all, |&(due, order, _)| (due, order));
         all.into_iter().map(|(due, _, waiting)| (due, waiting)).collect()
     }
 

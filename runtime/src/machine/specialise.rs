@@ -6,7 +6,7 @@
 
 use alloc::borrow::Cow;
 
-use super::{Chart, StateKind, Stepper, Table};
+use super::{Chart, Stepper, Table};
 
 /// How many states, and how many transitions, have an arm.
 const ARMS: usize = 48;
@@ -33,8 +33,7 @@ macro_rules! as_constant {
 
 impl Table {
     const fn is_leaf(&self, state: usize) -> bool {
-        state < self.states.len()
-            && matches!(self.states[state].kind, StateKind::Leaf | StateKind::Final)
+        state < self.states.len() && self.states[state].kind.is_leaf()
     }
 
     const fn applies(&self, transition: usize, leaf: usize) -> bool {

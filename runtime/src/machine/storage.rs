@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use super::Table;
 use super::children::Link;
-use super::{StateKind, Table};
 
 /// The active states, history, timers and services of one model, sized for its chart.
 #[derive(Clone)]
@@ -72,6 +72,18 @@ impl Service {
     /// Whether the chart still waits for the start that came `age` before the latest.
     pub fn awaits(&self, age: u32) -> bool {
         age == 0 && self.running && self.unanswered & 1 == 1
+    }
+
+    /// The number of that start, counting from 0.
+    #[cfg(feature = "serde")]
+    pub fn start_of(&self, age: u32) -> usize {
+        self.starts - 1 - age as usize
+    }
+
+    /// The reverse, if there has been such a start.
+    #[cfg(feature = "serde")]
+    pub fn age_of(&self, start: usize) -> Option<u32> {
+        self.starts.checked_sub(start)?.checked_sub(1)?.try_into().ok()
     }
 
     /// Bit `n`: the start `n` before the latest was cancelled and has had no outcome.
@@ -147,11 +159,15 @@ impl Scope<'_> {
         Duration::new(seconds, (self.core.now % SECOND) as u32)
     }
 
-    /// The active states with no children, in document order.
+    /// The active states, in document order.
+    pub(crate) fn states(self) -> impl Iterator<Item = usize> + Clone {
+        let from = move |state| first_bit(self.active, state, 64 * self.active.len());
+        core::iter::successors(from(0), move |state| from(state + 1))
+    }
+
+    /// Those with no children, but for the root.
     pub(crate) fn leaves(self, table: &'static Table) -> impl Iterator<Item = usize> {
-        (1..table.states.len()).filter(move |&state| {
-            self.is(state) && matches!(table.states[state].kind, StateKind::Leaf | StateKind::Final)
-        })
+        self.states().filter(|&state| state > 0 && table.states[state].kind.is_leaf())
     }
 }
 

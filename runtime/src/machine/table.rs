@@ -61,6 +61,13 @@ pub enum StateKind {
     History(usize),
 }
 
+impl StateKind {
+    /// Whether it can be active, and has no children.
+    pub(crate) const fn is_leaf(self) -> bool {
+        matches!(self, Self::Leaf | Self::Final)
+    }
+}
+
 #[derive(Debug)]
 pub struct StateDef {
     /// The state's own name, as its author wrote it.

@@ -1,12 +1,12 @@
 //! Where records go, and how one is written.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::{Record, Shard, judge_shards};
+use crate::files::write_whole;
 use crate::generate::mix_text;
 
 /// The folder of records, inside Cargo's target folder.
@@ -46,15 +46,6 @@ fn file_name(record: &Record) -> String {
         mix_text(&format!("{:?}", (package, target, name, thread.name(), chart_type, shard)));
     let plain = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     format!("{}-{hash:016x}.json", plain.take(80).collect::<String>())
-}
-
-/// Writes the file whole or not at all.
-pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
-    let written =
-        std::fs::write(&unfinished, text).and_then(|()| std::fs::rename(&unfinished, path));
-    written.inspect_err(|_| _ = std::fs::remove_file(&unfinished))
 }
 
 /// Nextest gives each shard a process, so they meet in the target folder. Leaves this one's record there,

@@ -13,4 +13,4 @@ pub use folder::{FOLDER, target_folder};
 pub use format::{Budget, Demand, Record, Shard};
 pub use shards::judge_shards;
 
-pub(crate) use folder::{Keeping, keep, write_whole};
+pub(crate) use folder::{Keeping, keep};

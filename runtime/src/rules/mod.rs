@@ -9,12 +9,3 @@ pub mod glue;
 mod pool;
 
 pub use pool::Pool;
-
-use crate::generate::Schema;
-
-impl Schema {
-    /// Whether it was made from a block of rules, whose context has this one field.
-    pub(crate) fn has_rules(&self) -> bool {
-        self.context == ["__rules"]
-    }
-}

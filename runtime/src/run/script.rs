@@ -142,7 +142,7 @@ impl Replay {
 impl Source for Replay {
     fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
         self.next = 0;
-        kit.begin(How::Again { choices: &self.script.inputs, repair: Repair::Nearest })
+        kit.begin(How::nearest(&self.script.inputs))
             .map_err(|why| format!("the start is not possible: {why}"))
     }
 

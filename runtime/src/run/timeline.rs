@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Attachment, Bar};
+use crate::sort::sort;
 
 /// Where a step of a concurrent run is made. Lanes sort in the order that they start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -100,7 +101,7 @@ impl Timeline {
             Some([(moment(call.lane, call.called?), false), (end, true)])
         };
         let mut moments: Vec<_> = self.calls.iter().filter_map(ends).flatten().collect();
-        moments.sort_unstable();
+        sort(&mut moments);
         moments.dedup();
         let column = |moment| moments.partition_point(|other| *other < moment);
         let spans = self.calls.iter().map(|call| ends(call).map(|ends| ends.map(column).into()));

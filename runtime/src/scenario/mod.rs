@@ -17,7 +17,7 @@ use std::panic::Location;
 use std::time::Duration;
 
 use crate::campaign::Tracked;
-use crate::generate::{How, Kit, Overrides, Repair, Start, typed};
+use crate::generate::{How, Kit, typed};
 use crate::machine::{Chart, Step, Storage};
 use crate::report::Trail;
 use crate::run::{Coverage, Fault, catch};
@@ -72,10 +72,7 @@ impl<C: Chart> Scenario<C> {
     /// Sets out from the chart's initial context. Each input has its simplest value.
     #[track_caller]
     pub fn new() -> Self {
-        let mut kit =
-            Kit::new((C::TABLE, C::SCHEMA), Overrides::none(C::SCHEMA), Start::drawn::<C>(), 0);
-        let begun = kit.begin(How::Again { choices: &[], repair: Repair::Nearest });
-        let (model, _) = match begun {
+        let (model, _) = match Kit::plain::<C>().begin(How::nearest(&[])) {
             Ok(begun) => begun,
             Err(why) => panic!(
                 "scenario misused: the chart cannot start: {why}. Use `Scenario::from_context`"

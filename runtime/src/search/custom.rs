@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::draw_start;
-use crate::generate::{Choice, Datum, Generator, How, Kit, Model, Move, Repair, Value, cast};
+use crate::generate::{
+    Choice, Datum, Generator, How, Kit, Model, Move, Repair, Value, cast, typed,
+};
 use crate::machine::Chart;
 use crate::run::{Progress, Skip, Source};
 
@@ -30,8 +32,8 @@ impl Choices<'_> {
     /// A value of the generator, or `None` if it is empty.
     pub fn draw<T: Datum + Clone>(&mut self, generator: impl Generator<T>) -> Option<T> {
         let mut generator = Some(generator);
-        let how = How::Fresh { echo: None, past: &[] };
-        let (value, _) = self.0.draw_one(how, &mut |draw| generator.take()?.once(draw)).ok()?;
+        let (value, _) =
+            self.0.draw_one(How::NEW, &mut |draw| generator.take()?.once(draw)).ok()?;
         Some(cast::<T>(&*value).clone())
     }
 }
@@ -64,8 +66,7 @@ impl<C: Chart> Source for Custom<C> {
 
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
         let step = run.script.turns.len() + 1;
-        let model =
-            run.model.chart().downcast_ref().expect("the engine hands back this chart's model");
+        let model = typed(run.model.chart());
         let event = (step <= self.longest)
             .then(|| self.source.borrow_mut().next(model, &mut Choices(kit)))
             .flatten();

@@ -40,6 +40,12 @@ pub trait FailureStore {
 /// The default store: a folder for each test, below this one.
 pub(crate) struct Folders(pub PathBuf);
 
+impl Folders {
+    pub fn of_package(root: &Path) -> Self {
+        Self(root.join("chartcheck-regressions"))
+    }
+}
+
 impl FailureStore for Folders {
     fn list(&self, target: &str, test: &str) -> io::Result<Vec<PathBuf>> {
         Folder::new(&self.0, target, test).files()

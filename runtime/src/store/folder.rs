@@ -1,9 +1,10 @@
 //! One test's saved failures on disk. Nothing here changes or deletes a file.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Fixture;
+use crate::files::{staged, visible_in};
 use crate::generate::mix_text;
 
 pub(crate) struct Folder(PathBuf);
@@ -47,36 +48,18 @@ impl Folder {
 
     /// The saved failures, by name.
     pub fn files(&self) -> io::Result<Vec<PathBuf>> {
-        let entries = match std::fs::read_dir(&self.0) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                return Ok(Vec::new());
-            }
-            entries => entries?,
+        use io::ErrorKind::{NotADirectory, NotFound};
+        let mut files = match visible_in(&self.0) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Vec::new(),
+            files => files?,
         };
-        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        files.retain(|path| {
-            let hidden =
-                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            !hidden
-                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        });
-        files.sort();
+        files.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")));
         Ok(files)
     }
 
     /// Writes the file whole or not at all, under a name that no other run has.
     pub fn save(&self, fixture: &Fixture) -> io::Result<PathBuf> {
-        std::fs::create_dir_all(&self.0)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(&self.0)?;
-        file.write_all(fixture.to_json().as_bytes())?;
+        let mut file = staged(&self.0, &fixture.to_json())?;
         file.as_file().sync_all()?;
 
         let run = fixture.run_text();

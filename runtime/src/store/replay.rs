@@ -3,6 +3,7 @@
 use super::{Fixture, SavedStep};
 use crate::generate::{Choice, How, Kit, Model, Move, MoveData, Rejection, Repair};
 use crate::run::{Progress, Script, Skip, Source};
+use crate::sort::sort_by_key;
 
 pub(crate) struct SavedRun {
     fixture: Fixture,
@@ -29,20 +30,15 @@ impl SavedRun {
         let event = kit.table.events.iter().position(|def| def.name == step.event);
         let event = event.ok_or("the chart has no such event")?;
         let age = match (kit.table.events[event].service, step.invocation) {
-            (Some(service), Some(invocation)) => {
-                let later =
-                    model.view().services[service].starts.checked_sub(invocation.saturating_add(1));
-                later
-                    .and_then(|age| u32::try_from(age).ok())
-                    .ok_or(Rejection::NoStart.to_string())?
-            }
+            (Some(service), Some(invocation)) => model.view().services[service]
+                .age_of(invocation)
+                .ok_or(Rejection::NoStart.to_string())?,
             _ => 0,
         };
         // Its own case is asked first, but any other that could draw it will do.
         let cases = kit.schema.cases;
-        let mut candidates: Vec<usize> =
-            (0..cases.len()).filter(|&case| cases[case].event == event).collect();
-        candidates.sort_by_key(|&case| cases[case].name != step.case.as_deref());
+        let mut candidates: Vec<usize> = kit.schema.cases_of(event).collect();
+        sort_by_key(&mut candidates, |&case| cases[case].name != step.case.as_deref());
         let mut first_error = None;
         for case in candidates {
             let request = MoveData::request(case, age, step.choices(cases[case].fields)?);
@@ -82,7 +78,7 @@ impl Source for SavedRun {
         let mut begin = || {
             self.draws = draws(&saved.start)?;
             let choices = saved.start.choices(kit.inputs())?;
-            let begun = kit.begin(How::Again { choices: &choices, repair: Repair::Reject });
+            let begun = kit.begin(How::exactly(&choices));
             let (model, choices) = begun.map_err(|why| why.to_string())?;
             let (mut names, mut confirmed) = (kit.schema.context.iter(), Vec::new());
             model.context_fields(&mut |value| {

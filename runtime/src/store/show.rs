@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::format::Recipe;
 use super::{Fixture, SavedStep};
+use crate::sort::sort_by_key;
 
 fn shown(recipe: &Recipe) -> String {
     match recipe {
@@ -18,7 +19,7 @@ fn fields(step: &SavedStep) -> Vec<(&String, String)> {
     let values = step.values.iter().map(|(name, json)| (name, json.to_string()));
     let recipes = step.recipes.iter().map(|(name, recipe)| (name, shown(recipe)));
     let mut fields: Vec<_> = values.chain(recipes).collect();
-    fields.sort_by_key(|(name, _)| (name.parse::<usize>().ok(), *name));
+    sort_by_key(&mut fields, |(name, _)| (name.parse::<usize>().ok(), *name));
     fields
 }
 

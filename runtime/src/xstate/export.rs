@@ -1,10 +1,9 @@
 //! Writes a chart's tables as XState v5 JSON.
 
-use std::collections::BTreeMap;
-
 use serde::{Serialize, Serializer};
 
 use crate::machine::{Chart, Delay, StateKind, Table};
+use crate::sort::{sort, sort_by};
 
 /// The chart as XState v5 JSON.
 ///
@@ -75,12 +74,7 @@ struct Exporter<'a>(&'a Table);
 impl Exporter<'_> {
     fn state(&self, state: usize) -> Json {
         let (table, def) = (self.0, &self.0.states[state]);
-        let within = |child: usize| (child < def.end).then_some(child);
-        let children = std::iter::successors(within(state + 1), |&c| within(table.states[c].end));
-        let is_history = |&child: &usize| matches!(table.states[child].kind, StateKind::History(_));
-        let initial = (children.clone().find(|&child| table.states[child].initial))
-            .or_else(|| children.clone().find(|child| !is_history(child)))
-            .filter(|_| def.kind == StateKind::Compound);
+        let initial = table.initial_substate(state).filter(|_| def.kind == StateKind::Compound);
         let (kind, history) = match def.kind {
             StateKind::Leaf | StateKind::Compound => (None, None),
             StateKind::Parallel => (Some("parallel"), None),
@@ -93,7 +87,8 @@ impl Exporter<'_> {
         });
         let action =
             |action: Option<usize>, when| action.map(|_| text(format!("{}: {when}", def.label)));
-        let states = object(children.map(|c| (table.states[c].name, Some(self.state(c)))));
+        let states =
+            object(table.substates(state).map(|c| (table.states[c].name, Some(self.state(c)))));
         or_empty(object([
             ("id", (state == 0).then(|| text(table.id))),
             ("version", table.version.filter(|_| state == 0).map(text)),
@@ -131,7 +126,7 @@ impl Exporter<'_> {
         let handlers = self.0.states[state].handlers.iter();
         let mut events: Vec<usize> = handlers.flat_map(|h| h.first..=h.last).collect();
         events.retain(|&event| event < self.0.events.len() && !self.invokes(state, event));
-        events.sort_unstable();
+        sort(&mut events);
         events.dedup();
         let events = events.into_iter().map(|event| {
             let def = &self.0.events[event];
@@ -141,13 +136,16 @@ impl Exporter<'_> {
         object(events.chain(self.completions_of_children(state)))
     }
 
-    fn completions_of_children(&self, state: usize) -> BTreeMap<String, Option<Json>> {
+    fn completions_of_children(&self, state: usize) -> Vec<(String, Option<Json>)> {
         let completions = self.0.states[state].handlers.iter().filter_map(|handler| {
             let child = self.0.transitions[handler.transition].trigger.strip_prefix("on done ")?;
             let field = child.split('[').next()?.trim();
             Some((format!("xstate.done.actor.{field}"), self.handlers(state, handler.first)))
         });
-        completions.collect()
+        let mut completions: Vec<_> = completions.collect();
+        sort_by(&mut completions, |a, b| a.0.cmp(&b.0));
+        completions.dedup_by(|a, b| a.0 == b.0);
+        completions
     }
 
     fn timers(&self, state: usize) -> Option<Json> {

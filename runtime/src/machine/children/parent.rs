@@ -119,7 +119,7 @@ fn set_clock<K: Chart>(child: &mut K, now: u128, passes: bool, mut marks: Option
     let mut machine = machine.parts();
     if machine.core.link == Link::Free {
         machine.core.link = Link::Adopted;
-        let active = (0..K::TABLE.states.len()).filter(|&state| machine.scope().is(state));
+        let active = machine.scope().states();
         let entered = active.map(|state| Mark::Entered(state).in_child(TypeId::of::<K>()));
         if let Some(marks) = &mut marks {
             marks.extend(entered);

@@ -14,7 +14,7 @@ use super::time::Time;
 use crate::machine::children::{Link, keep_time};
 use crate::machine::step::Stepper;
 use crate::machine::storage::{Delayed, Parts, Service, Timer};
-use crate::machine::{Chart, Delay, StateError, StateKind, Storage, Table};
+use crate::machine::{Chart, Delay, StateError, Storage, Table};
 
 /// An error says what does not fit.
 type Fit<T = ()> = Result<T, String>;
@@ -51,8 +51,9 @@ pub fn restore<'de, C: Chart<Context: Deserialize<'de>>, D: Deserializer<'de>>(
     let Snapshot { states, failed, reported, history, now, timers, services, context, .. } =
         Snapshot::<Checked<C>, C::Context>::deserialize(from)?;
     let mut model = C::assemble(context, Storage::EMPTY);
-    let paths = (1..C::TABLE.states.len()).map(|state| (C::TABLE.path(state), state)).collect();
-    let reader = Reader { table: C::TABLE, paths };
+    let paths: BTreeMap<_, _> =
+        (1..C::TABLE.states.len()).map(|state| (C::TABLE.path(state), state)).collect();
+    let reader = Reader { table: C::TABLE, find: &|path| paths.get(path).copied() };
     let fits = reader.configuration(0, &states).and_then(|active| {
         Stepper::new(&mut model, None).occupy(&active);
         let (ctx, machine) = model.split();
@@ -71,9 +72,10 @@ pub fn restore<'de, C: Chart<Context: Deserialize<'de>>, D: Deserializer<'de>>(
     fits.map(|()| model).map_err(misfit::<C, _>)
 }
 
-struct Reader {
+struct Reader<'a> {
     table: &'static Table,
-    paths: BTreeMap<String, usize>,
+    /// The state with a path.
+    find: &'a dyn Fn(&str) -> Option<usize>,
 }
 
 /// Whether two names differ only in their spacing, which reformatting a chart may change.
@@ -81,9 +83,9 @@ fn alike(a: &str, b: &str) -> bool {
     a.split_whitespace().flat_map(str::chars).eq(b.split_whitespace().flat_map(str::chars))
 }
 
-impl Reader {
-    fn state(&self, path: &String) -> Fit<usize> {
-        self.paths.get(path).copied().ok_or_else(|| StateError::Unknown(path.clone()).to_string())
+impl Reader<'_> {
+    fn state(&self, path: &str) -> Fit<usize> {
+        (self.find)(path).ok_or_else(|| StateError::Unknown(path.into()).to_string())
     }
 
     /// The states from `top` down that are active when `paths` are, and those of `paths`.
@@ -107,12 +109,12 @@ impl Reader {
 
     fn configuration(&self, top: usize, leaves: &[String]) -> Fit<Vec<usize>> {
         let (active, named) = self.below(top, leaves)?;
-        let is_leaf =
-            |s: &usize| matches!(self.table.states[*s].kind, StateKind::Leaf | StateKind::Final);
+        let is_leaf = |s: &usize| self.table.states[*s].kind.is_leaf();
         self.complete(&named, active[1..].iter().copied().filter(is_leaf))?;
         Ok(active)
     }
 
+    #[inline]
     fn history(&self, machine: &mut Parts<'_>, saved: &BTreeMap<String, Vec<String>>) -> Fit {
         for (path, remembered) in saved {
             let slot = self.table.history_of(self.state(path)?);
@@ -133,6 +135,7 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     fn timers(&self, machine: &mut Parts<'_>, running: &[usize], saved: &[SavedTimer]) -> Fit {
         let table = self.table;
         let owned = running.iter().flat_map(|&state| {
@@ -171,6 +174,7 @@ impl Reader {
         signal.ok_or_else(|| format!("nothing is raised as `{name}`"))
     }
 
+    #[inline]
     fn services(
         &self,
         machine: &mut Parts<'_>,
@@ -181,14 +185,14 @@ impl Reader {
         for (name, SavedService { starts, unanswered }) in saved {
             let service = events.iter().find(|event| event.name == name).and_then(|e| e.service);
             let service = service.ok_or_else(|| format!("no state invokes `{name}`"))?;
+            let started = Service { starts: *starts, unanswered: 0, running: false };
             let ages = unanswered.iter().try_fold(0, |ages, &start| {
-                let age = starts.checked_sub(start)?.checked_sub(1).filter(|&age| age < 64)?;
-                Some(ages | 1 << age)
+                Some(ages | 1_u64.checked_shl(started.age_of(start)?)?)
             });
             let unanswered = ages.filter(|_| *starts < usize::MAX / 2).ok_or_else(|| {
                 format!("`{name}` cannot have {starts} starts with {unanswered:?} unanswered")
             })?;
-            machine.services[service] = Service { starts: *starts, unanswered, running: false };
+            machine.services[service] = Service { unanswered, ..started };
         }
         for &state in running {
             for &service in self.table.states[state].services {

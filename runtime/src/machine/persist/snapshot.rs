@@ -103,6 +103,7 @@ pub(crate) fn outline<C: Chart, T>(model: &C, context: T) -> Snapshot<Header, T>
     }
 }
 
+#[inline]
 fn history(table: &'static Table, view: View<'_>) -> BTreeMap<String, Vec<String>> {
     let words = view.active.len();
     let remembered = (0..table.states.len()).filter_map(|state| {
@@ -120,6 +121,7 @@ fn history(table: &'static Table, view: View<'_>) -> BTreeMap<String, Vec<String
     remembered.collect()
 }
 
+#[inline]
 fn timers(table: &Table, view: View<'_>) -> Vec<SavedTimer> {
     let in_slot = |slot: usize| {
         let (timer, id) = (view.timers[slot], view.timers[slot].id?);
@@ -142,11 +144,12 @@ fn timers(table: &Table, view: View<'_>) -> Vec<SavedTimer> {
     waiting.chain(idle.filter_map(in_slot)).collect()
 }
 
+#[inline]
 fn services(table: &Table, view: View<'_>) -> BTreeMap<String, SavedService> {
     let started = table.events.iter().filter_map(|event| {
         let service = Some(view.services[event.service?]).filter(|service| service.starts > 0)?;
         let ages = (0..64).rev().filter(|age| service.unanswered >> age & 1 == 1);
-        let unanswered = ages.map(|age| service.starts - 1 - age).collect();
+        let unanswered = ages.map(|age| service.start_of(age)).collect();
         Some((event.name.into(), SavedService { starts: service.starts, unanswered }))
     });
     started.collect()
