@@ -1,7 +1,7 @@
 //! Reads tokens left to right. Rust expressions are cut out whole, and left for rustc to judge.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use crate::errors::{Errors, Parsed, error};
 use crate::tokens::{is_group, is_qualified, is_word, open, starts_with, stream, text};
@@ -19,6 +19,36 @@ pub(crate) struct Attribute {
     /// What is in its parentheses, or after its `=`.
     pub arguments: TokenStream,
     pub whole: TokenStream,
+}
+
+impl Attribute {
+    pub fn is_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name == name)
+    }
+
+    /// Those that are to be kept, as written.
+    pub fn written(all: &[Self], keep: &dyn Fn(&Self) -> bool) -> TokenStream {
+        let mut kept = TokenStream::new();
+        for attribute in all {
+            if keep(attribute) {
+                attribute.whole.to_tokens(&mut kept);
+            }
+        }
+        kept
+    }
+
+    /// Keeps doc comments and those that `place` allows, and reports the rest.
+    pub fn only(all: &mut Vec<Self>, allowed: &[&str], place: &str, errors: &mut Errors) {
+        all.retain(|attribute| {
+            let (name, fits) =
+                (&attribute.name, attribute.name == "doc" || attribute.is_any(allowed));
+            if !fits {
+                errors
+                    .add(name.span(), format!("`#[{name}]` has no meaning on {place}; remove it"));
+            }
+            fits
+        });
+    }
 }
 
 impl Cursor {
@@ -185,29 +215,62 @@ impl Cursor {
         if tokens.is_empty() { self.expected(what) } else { Ok(tokens) }
     }
 
-    /// The tokens up to the first of `stops` that ends a whole `T`: the comma of `Map<K, V>` or of
-    /// `|a, b|` does not. If none does, a comma is missing or they are half typed.
-    pub fn whole<T: syn::parse::Parse>(
+    /// The tokens up to the first `:` that is not part of a path, or up to a `;`.
+    pub fn some_until_colon(&mut self, what: &str) -> Parsed<TokenStream> {
+        let from = self.at;
+        self.some_until(what, &[":", ";"])?;
+        while self.eat("::") {
+            self.until(&[":", ";"]);
+        }
+        Ok(self.since(from))
+    }
+
+    /// If `opener` comes next, what follows it, as `some_until` reads it.
+    pub fn clause(
+        &mut self,
+        opener: &str,
+        what: &str,
+        stops: &[&str],
+    ) -> Parsed<Option<TokenStream>> {
+        if self.eat(opener) { self.some_until(what, stops).map(Some) } else { Ok(None) }
+    }
+
+    /// The tokens up to the first of `stops` before which they are whole: the comma of `Map<K, V>` or of
+    /// `|a, b|` is not one. If there is none, a comma is missing or they are half typed.
+    fn whole(
         &mut self,
         what: &str,
         stops: &[&str],
+        is_whole: fn(TokenStream) -> bool,
     ) -> Parsed<TokenStream> {
         const MOST_TRIES: usize = 32;
-        let from = self.at;
-        let ends = (from..self.tokens.len())
-            .filter(|&at| self.stops_at(at, stops) && !self.continues_an_if(from, at));
-        let ends: Vec<usize> = ends.chain([self.tokens.len()]).take(MOST_TRIES).collect();
-        let parses = |&end: &usize| {
-            end == from + 1 || syn::parse2::<T>(stream(&self.tokens[from..end])).is_ok()
-        };
-        let early = (from + 1..ends[0]).filter(|&at| self.lacks_comma(at)).take(MOST_TRIES);
-        self.at = ends.iter().copied().chain(early).find(parses).unwrap_or(ends[0]);
+        let (from, len, mut ends) = (self.at, self.tokens.len(), Vec::new());
+        for at in from..=len {
+            if at == len || self.stops_at(at, stops) && !self.continues_an_if(from, at) {
+                ends.push(at);
+            }
+            if ends.len() == MOST_TRIES {
+                break;
+            }
+        }
+        ends.extend((from + 1..ends[0]).filter(|&at| self.lacks_comma(at)).take(MOST_TRIES));
+        let fits = |&&end: &&usize| end == from + 1 || is_whole(stream(&self.tokens[from..end]));
+        self.at = *ends.iter().find(fits).unwrap_or(&ends[0]);
         if self.at == from { self.expected(what) } else { Ok(self.since(from)) }
+    }
+
+    pub fn expression(&mut self, what: &str, stops: &[&str]) -> Parsed<TokenStream> {
+        self.whole(what, stops, |tokens| syn::parse2::<syn::Expr>(tokens).is_ok())
+    }
+
+    /// What stands where a type should, for rustc to judge.
+    pub fn unchecked_ty(&mut self, what: &str, stops: &[&str]) -> Parsed<TokenStream> {
+        self.whole(what, stops, |tokens| syn::parse2::<syn::Type>(tokens).is_ok())
     }
 
     /// A type. One that cannot be read is reported, and rustc is given a type that fits anywhere.
     pub fn ty(&mut self, what: &str, stops: &[&str], errors: &mut Errors) -> TokenStream {
-        let ty = self.whole::<syn::Type>(what, stops);
+        let ty = self.unchecked_ty(what, stops);
         let ty = ty.and_then(|ty| match syn::parse2::<syn::Type>(ty.clone()) {
             Ok(_) => Ok(ty),
             Err(_) => Err(syn::Error::new_spanned(&ty, format!("`{}` is not a type", text(&ty)))),
@@ -251,15 +314,28 @@ impl Cursor {
 
     /// Reads a list with commas between its items. A bad item is reported, and the next is read.
     pub fn list<T>(
-        mut self,
+        self,
         errors: &mut Errors,
         mut item: impl FnMut(&mut Self, &mut Errors) -> Parsed<T>,
     ) -> Vec<T> {
         let mut items = Vec::new();
+        self.each(errors, &mut |cursor, errors| {
+            items.push(item(cursor, errors)?);
+            Ok(())
+        });
+        items
+    }
+
+    /// As `list`, for items that have no value.
+    pub fn each(
+        mut self,
+        errors: &mut Errors,
+        item: &mut dyn FnMut(&mut Self, &mut Errors) -> Parsed<()>,
+    ) {
         while !self.is_empty() {
             let from = self.at;
-            let parsed = item(&mut self, errors);
-            let sound = errors.keep(parsed).map(|parsed| items.push(parsed)).is_some();
+            let read = item(&mut self, errors);
+            let sound = errors.keep(read).is_some();
             if sound && (self.is_empty() || self.eat(",")) {
                 continue;
             }
@@ -272,6 +348,5 @@ impl Cursor {
             }
             let _ = self.eat(",") || self.eat(";");
         }
-        items
     }
 }

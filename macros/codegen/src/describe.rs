@@ -2,10 +2,8 @@
 
 use jzon::{JsonValue, object};
 
-use crate::chart::{Chart, Kind, Shape, State, Transition};
+use crate::chart::{Chart, Kind, Shape, State, Transition, label, shortest_paths};
 use crate::layout::Layout;
-use crate::names::{label, shortest_paths};
-use crate::tokens::{line, text};
 
 /// As much of a chart as could be read.
 pub struct Description {
@@ -33,13 +31,14 @@ pub(crate) fn describe(chart: &Chart, layout: &Layout) -> Description {
                 && first.or_else(|| siblings.next()) == Some(index),
             default: history.and_then(|history| history.default.first().copied()),
             invokes: invokes.map(|event| &*event.variant.name).collect::<Vec<_>>(),
-            line: line(state.span),
+            line: state.line,
         }
     });
-    let transitions = chart.transitions.iter().enumerate();
+
     // The transition that sets stub guards is the last, and is not the author's.
     let ours = chart.import.as_ref().is_some_and(|import| import.set_guard.is_some());
-    let transitions = transitions.take(chart.transitions.len().saturating_sub(ours.into()));
+    let transitions =
+        chart.transitions.iter().take(chart.transitions.len().saturating_sub(ours.into()));
     let name = chart.name.to_string();
     let outline = object! {
         name: &*name,
@@ -47,7 +46,7 @@ pub(crate) fn describe(chart: &Chart, layout: &Layout) -> Description {
         file: "",
         code: "",
         states: states.collect::<Vec<_>>(),
-        transitions: transitions.map(|(index, def)| transition(chart, index, def)).collect::<Vec<_>>(),
+        transitions: transitions.map(transition).collect::<Vec<_>>(),
         events: [],
         cases: [],
     };
@@ -73,10 +72,8 @@ fn shape(index: usize, state: &State) -> &'static str {
     }
 }
 
-fn transition(chart: &Chart, index: usize, def: &Transition) -> JsonValue {
-    let named = chart.import.as_ref().and_then(|import| import.guard_texts.get(&index));
-    let (mut trigger, mut guard) =
-        (def.text.clone(), named.cloned().or_else(|| def.guard.as_ref().map(text)));
+fn transition(def: &Transition) -> JsonValue {
+    let (mut trigger, mut guard) = (def.text.clone(), def.guard_text());
     if def.targets.states.len() < def.targets.paths.len() {
         *guard.as_mut().unwrap_or(&mut trigger) += " → ?";
     }
@@ -86,6 +83,6 @@ fn transition(chart: &Chart, index: usize, def: &Transition) -> JsonValue {
         guard: guard,
         targets: def.targets.states.clone(),
         arrives: [],
-        line: line(def.span),
+        line: def.line,
     }
 }

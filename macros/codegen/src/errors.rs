@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use proc_macro2::{Ident, LineColumn, Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::ext::IdentExt;
 
 #[derive(Default)]
 pub(crate) struct Errors {
+    /// In source order.
     list: Vec<(LineColumn, syn::Error)>,
     /// A repeated region is read once for each copy, and its mistakes are told once.
-    seen: HashSet<(LineColumn, String)>,
+    seen: HashSet<String>,
     /// The words in what could not be read. Each may have been declared, or used, there.
     unread: HashSet<String>,
     /// The names that a misspelt or misused name probably stood for.
@@ -32,11 +34,18 @@ pub(crate) fn error<T>(span: Span, message: impl Display) -> Parsed<T> {
 
 /// The known name that `name` is probably a misspelling of.
 pub(crate) fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let distance = |other: &S| {
-        strsim::damerau_levenshtein(&name.to_lowercase(), &other.as_ref().to_lowercase())
-    };
-    let nearest = known.into_iter().min_by_key(distance);
-    nearest.filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(3))
+    let (mut nearest, mut bound) = (None, name.chars().count().div_ceil(3) + 1);
+    for other in known {
+        let distance = distance(name, other.as_ref());
+        if distance < bound {
+            (nearest, bound) = (Some(other), distance);
+        }
+    }
+    nearest
+}
+
+fn distance(a: &str, b: &str) -> usize {
+    strsim::damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
 }
 
 /// `unknown WHAT `name``, with the nearest known name or, if they are few, all of them.
@@ -45,17 +54,23 @@ pub(crate) fn unknown<S: AsRef<str>>(
     name: &str,
     known: impl IntoIterator<Item = S>,
 ) -> String {
-    let mut known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
-    known.sort();
+    let mut names = Vec::new();
+    for known in known {
+        names.push(known.as_ref().to_owned());
+    }
+    format!("unknown {what} `{name}`; {}", hint(name, names))
+}
+
+fn hint(name: &str, mut known: Vec<String>) -> String {
+    known.sort_unstable();
     known.dedup();
-    let hint = match nearest(name, &known) {
+    match nearest(name, &known) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none here".into(),
         None if known.len() == 1 => format!("expected `{}`", known[0]),
         None if known.len() <= 16 => format!("expected one of `{}`", known.join("`, `")),
         None => "declare it, or check its spelling".into(),
-    };
-    format!("unknown {what} `{name}`; {hint}")
+    }
 }
 
 impl Errors {
@@ -65,14 +80,20 @@ impl Errors {
 
     pub fn push(&mut self, error: syn::Error) {
         let at = error.span().start();
-        if self.seen.insert((at, error.to_string())) {
-            self.list.push((at, error));
+        if self.seen.insert(format!("{}:{} {error}", at.line, at.column)) {
+            self.list.insert(self.list.partition_point(|(other, _)| *other <= at), (at, error));
         }
     }
 
     /// The value, or else `None` with the error noted.
     pub fn keep<T>(&mut self, parsed: Parsed<T>) -> Option<T> {
-        parsed.map_err(|error| self.push(error)).ok()
+        match parsed {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.push(error);
+                None
+            }
+        }
     }
 
     /// Notes tokens that a mistake kept from being read.
@@ -109,13 +130,13 @@ impl Errors {
         }
     }
 
-    pub fn in_order(mut self) -> Vec<syn::Error> {
-        self.list.sort_by_key(|(at, _)| *at);
-        self.list.into_iter().map(|(_, error)| error).collect()
+    pub fn in_order(self) -> impl Iterator<Item = syn::Error> {
+        self.list.into_iter().map(|(_, error)| error)
     }
 
     /// The errors in source order, followed by `output`.
     pub fn beside(self, output: TokenStream) -> TokenStream {
-        self.in_order().iter().map(syn::Error::to_compile_error).chain([output]).collect()
+        let errors = self.list.iter().map(|(_, error)| error.to_compile_error());
+        quote!(#(#errors)* #output)
     }
 }

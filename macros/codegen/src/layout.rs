@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     pub done: Vec<Option<usize>>,
     /// The signal of the first timer. The others follow.
     pub first_timer: usize,
+    /// The signal of a completion in the first field of `children`. The others follow.
+    pub first_child: usize,
     /// By timer.
     pub slots: Vec<usize>,
     pub slot_count: usize,
@@ -39,13 +41,22 @@ pub(crate) struct History {
 /// it will restore.
 fn descend(chart: &Chart, state: usize, targets: &[usize], out: &mut Vec<usize>) {
     let is_child = |child: &usize| *child != 0 && chart.states[*child].parent == state;
-    let leading = targets.iter().filter_map(|&target| chart.lineage(target).find(is_child));
-    let chosen = leading.clone().filter(|&child| chart.states[child].is_history()).min();
-    if chosen.is_none() && chart.states[state].kind == Kind::Parallel {
-        return chart.substates(state).for_each(|region| enter(chart, region, targets, out));
+    // Of the children that lead to a target, the first history state, or else the first.
+    let mut leading: Option<(bool, usize)> = None;
+    for &target in targets {
+        let Some(child) = chart.lineage(target).find(is_child) else { continue };
+        let rank = (!chart.states[child].is_history(), child);
+        leading = Some(leading.map_or(rank, |other| other.min(rank)));
     }
-    let child = chosen
-        .or_else(|| leading.min())
+    let restores = matches!(leading, Some((false, _)));
+    if !restores && chart.states[state].kind == Kind::Parallel {
+        for region in chart.substates(state) {
+            enter(chart, region, targets, out);
+        }
+        return;
+    }
+    let child = leading
+        .map(|(_, child)| child)
         .or_else(|| chart.children(state).find(|&child| chart.states[child].initial))
         .or_else(|| chart.substates(state).next());
     if let Some(child) = child {
@@ -107,12 +118,12 @@ impl Layout {
     pub fn new(chart: &Chart) -> Self {
         let by_state = vec![Vec::new(); chart.states.len()];
         let (mut leaving, mut timers) = (by_state.clone(), by_state);
-        chart
-            .transitions
-            .iter()
-            .enumerate()
-            .for_each(|(index, def)| leaving[def.source].push(index));
-        chart.timers.iter().enumerate().for_each(|(index, def)| timers[def.state].push(index));
+        for (index, def) in chart.transitions.iter().enumerate() {
+            leaving[def.source].push(index);
+        }
+        for (index, def) in chart.timers.iter().enumerate() {
+            timers[def.state].push(index);
+        }
 
         let (mut done, mut next) = (vec![None; chart.states.len()], chart.events.items.len());
         for transition in &chart.transitions {
@@ -135,6 +146,7 @@ impl Layout {
             histories: histories.map(|state| history(chart, state)).collect(),
             done,
             first_timer: next,
+            first_child: next + chart.timers.len(),
             slots: vec![0; chart.timers.len()],
             slot_count: 0,
         };
@@ -149,44 +161,49 @@ impl Layout {
             next += 1;
         }
         let parallel = chart.states[state].kind == Kind::Parallel;
-        chart.children(state).fold(next, |used, child| {
-            used.max(self.place_timers(chart, child, if parallel { used } else { next }))
-        })
+        let mut used = next;
+        for child in chart.children(state) {
+            used = used.max(self.place_timers(chart, child, if parallel { used } else { next }));
+        }
+        used
     }
 
     /// The ranges of signals, ends included, that a trigger waits for.
     pub fn signals(&self, chart: &Chart, trigger: &Trigger) -> Vec<(usize, usize)> {
-        let only = |signal| (signal, signal);
-        let mut signals: Vec<_> = match trigger {
-            Trigger::Events(alternatives) => {
-                alternatives.iter().map(|alternative| only(alternative.event)).collect()
-            }
-            Trigger::AnyEvent => {
-                chart.declared_events().checked_sub(1).map(|last| (0, last)).into_iter().collect()
-            }
-            Trigger::Done(state) => self.done[*state].map(only).into_iter().collect(),
-            Trigger::Timer(timer) => vec![only(self.first_timer + timer)],
-            Trigger::Child { field, .. } => {
-                let first = self.first_timer + chart.timers.len();
-                chart.family.position(field).map(|nth| only(first + nth)).into_iter().collect()
-            }
-            Trigger::Eventless => Vec::new(),
-            Trigger::Signals { signals, .. } => {
-                let number = |signal: &Signal| match *signal {
-                    Signal::Event(event) => Some(event),
-                    Signal::Done(state) => self.done[state],
-                    Signal::Timer(timer) => Some(self.first_timer + timer),
-                };
-                signals.iter().filter_map(number).map(only).collect()
-            }
+        let number = |signal| match signal {
+            Signal::Event(event) => Some(event),
+            Signal::Done(state) => self.done[state],
+            Signal::Timer(timer) => Some(self.first_timer + timer),
         };
-        signals.sort_unstable();
-        signals.dedup();
-        if let Trigger::Signals { .. } = trigger {
-            let runs = signals.chunk_by(|a, b| a.1 + 1 == b.0);
-            return runs.map(|run| (run[0].0, run[run.len() - 1].1)).collect();
+        let mut numbers = Vec::new();
+        match trigger {
+            Trigger::Events(alternatives) => numbers.extend(alternatives.iter().map(|it| it.event)),
+            Trigger::AnyEvent if chart.declared_events() > 0 => {
+                return vec![(0, chart.declared_events() - 1)];
+            }
+            Trigger::AnyEvent | Trigger::Eventless => {}
+            Trigger::Done(state) => numbers.extend(number(Signal::Done(*state))),
+            Trigger::Timer(timer) => numbers.extend(number(Signal::Timer(*timer))),
+            Trigger::Child { field, .. } => {
+                numbers.extend(chart.family.position(field).map(|nth| self.first_child + nth))
+            }
+            Trigger::Signals { signals, .. } => {
+                for &signal in signals {
+                    numbers.extend(number(signal));
+                }
+            }
         }
-        signals
+        numbers.sort_unstable();
+        let (joins, mut ranges) = (matches!(trigger, Trigger::Signals { .. }), Vec::new());
+        for number in numbers {
+            match ranges.last_mut() {
+                Some((_, last)) if *last == number || joins && *last + 1 == number => {
+                    *last = number
+                }
+                _ => ranges.push((number, number)),
+            }
+        }
+        ranges
     }
 
     pub fn history(&self, state: usize) -> Option<usize> {

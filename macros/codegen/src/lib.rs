@@ -2,20 +2,30 @@
 //!
 //! This is an ordinary library so that tests can call it. Use it through the `chartcheck` crate.
 
+// Each module uses only those in the groups above its own.
+mod tokens;
+mod walk;
+mod words;
+
+mod errors;
+
 mod chart;
-mod check;
 mod cursor;
+
+mod fragments;
+mod layout;
+mod resolve;
+
+mod check;
+mod syntax;
+
 mod describe;
 mod emit;
-mod errors;
-mod family;
-mod layout;
-mod names;
-mod resolve;
-mod syntax;
-mod test;
-mod tokens;
 mod xstate;
+
+mod statechart;
+
+mod test;
 
 use proc_macro2::TokenStream;
 
@@ -31,8 +41,9 @@ pub fn statechart(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let mut cursor = Cursor::new(input);
     let krate = cursor.crate_path();
-    let chart = syntax::parse(&mut cursor, krate, &mut errors);
-    let output = chart.map(|mut chart| expand(&mut chart, &mut errors)).unwrap_or_default();
+    let chart = statechart::read(&mut cursor, krate, &mut errors);
+    let output =
+        chart.map(|mut chart| statechart::expand(&mut chart, &mut errors)).unwrap_or_default();
     errors.beside(output)
 }
 
@@ -42,20 +53,11 @@ pub fn describe(input: TokenStream) -> (Option<Description>, Vec<syn::Error>) {
     let mut errors = Errors::default();
     let mut cursor = Cursor::new(input);
     let krate = cursor.crate_path();
-    let described = syntax::parse(&mut cursor, krate, &mut errors).map(|mut chart| {
-        expand(&mut chart, &mut errors);
+    let described = statechart::read(&mut cursor, krate, &mut errors).map(|mut chart| {
+        statechart::expand(&mut chart, &mut errors);
         describe::describe(&chart, &layout::Layout::new(&chart))
     });
-    (described, errors.in_order())
-}
-
-fn expand(chart: &mut chart::Chart, errors: &mut Errors) -> TokenStream {
-    resolve::resolve(chart, errors);
-    let layout = layout::Layout::new(chart);
-    check::check(chart, &layout, errors);
-    let mut output = emit::emit(chart, &layout, errors);
-    output.extend(xstate::imported_impl(chart));
-    output
+    (described, errors.in_order().collect())
 }
 
 /// Expands `#[model_test]`.

@@ -29,10 +29,11 @@ pub(crate) fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
-pub(crate) fn regroup(like: &Group, delimiter: Delimiter, inside: TokenStream) -> TokenTree {
+/// A group that stands where `like` does.
+pub(crate) fn regroup(like: &Group, delimiter: Delimiter, inside: TokenStream) -> Group {
     let mut group = Group::new(delimiter, inside);
     group.set_span(like.span());
-    group.into()
+    group
 }
 
 /// The tokens of a stream, with the invisible groups that `macro_rules!` puts round a fragment opened.
@@ -49,7 +50,7 @@ pub(crate) fn open(tokens: TokenStream) -> Vec<TokenTree> {
                     Ok(Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_))
                         if !is_type =>
                     {
-                        opened.push(regroup(&group, Delimiter::Parenthesis, group.stream()));
+                        opened.push(regroup(&group, Delimiter::Parenthesis, group.stream()).into());
                     }
                     _ => opened.extend(open(group.stream())),
                 }
@@ -90,6 +91,16 @@ pub(crate) fn mentions(tokens: &TokenStream, names: &[String]) -> bool {
     })
 }
 
+/// As `mentions`, but a field or a method of the same name does not count.
+pub(crate) fn uses(code: &TokenStream, names: &[String]) -> bool {
+    let tokens: Vec<_> = code.clone().into_iter().collect();
+    (0..tokens.len()).any(|at| match &tokens[at] {
+        TokenTree::Group(group) => uses(&group.stream(), names),
+        TokenTree::Ident(_) if is_qualified(&tokens, at) => false,
+        token => mentions(&token.clone().into(), names),
+    })
+}
+
 /// Where the code first calls the macro with this name.
 pub(crate) fn first_call(tokens: &TokenStream, name: &str) -> Option<Span> {
     let tokens: Vec<_> = tokens.clone().into_iter().collect();
@@ -111,7 +122,7 @@ pub(crate) fn shown_at(span: Span) -> Span {
 }
 
 /// The name and arguments of a macro call at the start of `tokens`.
-pub(crate) fn macro_call(tokens: &[TokenTree]) -> Option<(&Ident, &Group)> {
+fn macro_call(tokens: &[TokenTree]) -> Option<(&Ident, &Group)> {
     match tokens {
         [TokenTree::Ident(name), TokenTree::Punct(bang), TokenTree::Group(arguments), ..]
             if bang.as_char() == '!' =>
@@ -142,18 +153,17 @@ pub(crate) fn rewrite(
                 None => out.extend([
                     name.clone().into(),
                     tokens[at + 1].clone(),
-                    regroup(arguments, arguments.delimiter(), inside),
+                    regroup(arguments, arguments.delimiter(), inside).into(),
                 ]),
             }
             at += 3;
             continue;
         }
         out.push(match &tokens[at] {
-            TokenTree::Group(group) => regroup(
-                group,
-                group.delimiter(),
-                rewrite(group.stream(), (variables, home), expand),
-            ),
+            TokenTree::Group(group) => {
+                let inside = rewrite(group.stream(), (variables, home), expand);
+                regroup(group, group.delimiter(), inside).into()
+            }
             TokenTree::Ident(ident) if !qualified && variables.iter().any(|name| ident == name) => {
                 Ident::new(&ident.to_string(), ident.span().resolved_at(home)).into()
             }
@@ -214,10 +224,6 @@ pub(crate) fn text(tokens: &TokenStream) -> String {
     let mut line = Line { text: String::new(), end: None };
     line.write(tokens.clone());
     line.text
-}
-
-pub(crate) fn line(span: Span) -> u32 {
-    span.start().line as u32
 }
 
 /// The nanoseconds of a literal such as `500ms` or `1.5s`. `None` if the tokens are no suffixed number.

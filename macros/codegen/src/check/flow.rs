@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use quote::quote;
+
 use super::Checker;
-use crate::chart::{Alternative, Kind, Lint, Origin, Transition, Trigger};
+use crate::chart::{Alternative, Kind, Lint, Transition, Trigger};
 
 /// The events that the transitions read so far are sure to take.
 #[derive(Default)]
@@ -15,12 +17,8 @@ struct Taken {
     eventless: bool,
 }
 
-fn pattern_text(alternative: &Alternative) -> String {
-    format!(
-        "{}{}",
-        alternative.name,
-        alternative.fields.as_ref().map(ToString::to_string).unwrap_or_default()
-    )
+fn pattern_text(Alternative { name, fields, .. }: &Alternative) -> String {
+    quote!(#name #fields).to_string()
 }
 
 impl Checker<'_> {
@@ -117,18 +115,14 @@ impl Checker<'_> {
     fn sure_successor(&self, transition: usize) -> Option<usize> {
         let (chart, def) = (self.chart, &self.chart.transitions[transition]);
         let leaf = *self.layout.routes[transition].enters.last().unwrap_or(&def.source);
-        let simple = |state: usize| chart.states[state].kind == Kind::Plain;
-        if chart.states[leaf].end > leaf + 1
-            || !chart
-                .lineage(leaf)
-                .all(|state| simple(state) || chart.states[state].kind == Kind::Parallel)
-        {
+        let runs_on =
+            |state: usize| matches!(chart.states[state].kind, Kind::Plain | Kind::Parallel);
+        if chart.states[leaf].end > leaf + 1 || !chart.lineage(leaf).all(runs_on) {
             return None;
         }
-        let mut candidates =
-            chart.lineage(leaf).flat_map(|state| &self.layout.leaving[state]).copied();
-        let next = candidates
-            .find(|&next| matches!(chart.transitions[next].trigger, Trigger::Eventless))?;
+        let is_eventless = |&&next: &&usize| chart.transitions[next].is_eventless();
+        let &next =
+            chart.lineage(leaf).find_map(|s| self.layout.leaving[s].iter().find(is_eventless))?;
         let def = &chart.transitions[next];
         (def.guard.is_none() && !def.targets.states.is_empty()).then_some(next)
     }
@@ -137,118 +131,44 @@ impl Checker<'_> {
         let chart = self.chart;
         // Each transition holds the number of the walk that reached it first.
         let mut walks = vec![None; chart.transitions.len()];
-        for first in (0..chart.transitions.len())
-            .filter(|&t| matches!(chart.transitions[t].trigger, Trigger::Eventless))
-        {
+        for first in (0..walks.len()).filter(|&t| chart.transitions[t].is_eventless()) {
             let mut at = Some(first);
             while let Some(transition) = at.filter(|&transition| walks[transition].is_none()) {
                 walks[transition] = Some(first);
                 at = self.sure_successor(transition);
             }
             if let Some(start) = at.filter(|&transition| walks[transition] == Some(first)) {
-                let onward = |&t: &usize| self.sure_successor(t).filter(|&next| next != start);
-                let cycle: Vec<_> = std::iter::successors(Some(start), onward)
-                    .map(|t| &chart.transitions[t])
-                    .collect();
-                let names: Vec<_> = cycle
-                    .iter()
-                    .chain(&cycle[..1])
-                    .map(|def| chart.states[def.source].full_name())
-                    .collect();
-                let allowed: Vec<_> = cycle.iter().flat_map(|def| def.allowed.clone()).collect();
-                let message = format!(
-                    "these `auto` transitions never settle: {}; give one a guard",
-                    names.join(" → ")
-                );
-                self.lint(
-                    Lint::EventlessCycle,
-                    (&allowed, cycle[0].source),
-                    cycle[0].span,
-                    &message,
-                );
+                self.eventless_cycle(start);
             }
         }
     }
 
-    fn unreachable_states(&mut self) {
-        let (chart, layout) = (self.chart, self.layout);
-        let (mut reached, mut open) = (vec![false; chart.states.len()], layout.initial.clone());
-        while let Some(state) = open.pop() {
-            if !std::mem::replace(&mut reached[state], true) {
-                open.extend(
-                    layout.leaving[state]
-                        .iter()
-                        .flat_map(|&transition| &layout.routes[transition].enters),
-                );
-                if let Some(history) = layout.history(state).map(|slot| &layout.histories[slot]) {
-                    open.extend(&history.default);
-                    // It may restore a child that was only ever entered on the way to a descendant.
-                    open.extend(history.children.iter().flat_map(|enters| &enters[1..]));
-                }
-            }
+    fn eventless_cycle(&mut self, start: usize) {
+        let (chart, mut names, mut allowed) = (self.chart, String::new(), Vec::new());
+        let mut at = Some(start);
+        while let Some(transition) = at {
+            let def = &chart.transitions[transition];
+            names += &format!("{} → ", chart.states[def.source].full_name());
+            allowed.extend_from_slice(&def.allowed);
+            at = self.sure_successor(transition).filter(|&next| next != start);
         }
-        // What an excused or a reported state leads to is no further mistake.
-        let live = reached.clone();
-        let outermost = |state| chart.lineage(state).take_while(|&s| !live[s]).last();
-        for (index, state) in chart.states.iter().enumerate() {
-            if state.allowed.contains(&Lint::UnreachableState) {
-                self.excuse(index, &mut reached);
-            } else if let Some(top) = outermost(index)
-                && self.errors.may_be_used(&state.name)
-            {
-                self.excuse(top, &mut reached);
-            }
-        }
-        let mut led_to = vec![false; reached.len()];
-        for (transition, route) in chart.transitions.iter().zip(&layout.routes) {
-            let others = route.enters.iter().filter(|&&to| !chart.contains(to, transition.source));
-            others.for_each(|&to| led_to[to] = true);
-        }
-        let mut suspects: Vec<_> = (1..live.len()).filter(|&s| outermost(s) == Some(s)).collect();
-        suspects.sort_by_key(|&state| led_to[state]);
-        for index in suspects {
-            if !reached[index] {
-                let state = &chart.states[index];
-                let message = format!(
-                    "nothing can reach `{}`; add a transition to it, remove it",
-                    state.name
-                );
-                self.lint(Lint::UnreachableState, (&[], index), state.span, &message);
-                self.excuse(index, &mut reached);
-            }
-        }
-    }
-
-    /// Counts a state as reached, with all that is inside it and all that those lead to.
-    fn excuse(&self, state: usize, reached: &mut [bool]) {
-        let mut open: Vec<_> = (state..self.chart.states[state].end).collect();
-        while let Some(state) = open.pop() {
-            if !std::mem::replace(&mut reached[state], true) {
-                let routes = self.layout.leaving[state].iter().map(|&t| &self.layout.routes[t]);
-                open.extend(routes.flat_map(|route| &route.enters));
-            }
-        }
+        let Transition { source, span, .. } = chart.transitions[start];
+        names += &chart.states[source].full_name();
+        let message = format!("these `auto` transitions never settle: {names}; give one a guard");
+        self.lint(Lint::EventlessCycle, (&allowed, source), span, &message);
     }
 
     fn unhandled_events(&mut self) {
         let chart = self.chart;
-        let mut handled = vec![false; chart.events.items.len()];
-        for (first, last) in chart
-            .transitions
-            .iter()
-            .flat_map(|transition| self.layout.signals(chart, &transition.trigger))
-        {
-            handled.iter_mut().take(last + 1).skip(first).for_each(|handled| *handled = true);
+        let mut handled = vec![false; self.layout.first_child + chart.family.fields.len()];
+        for transition in &chart.transitions {
+            for (first, last) in self.layout.signals(chart, &transition.trigger) {
+                handled[first..=last].fill(true);
+            }
         }
-        for (event, _) in chart
-            .events
-            .items
-            .iter()
-            .zip(handled)
-            .filter(|(event, handled)| !handled && event.origin != Origin::Clock)
-        {
+        for (index, event) in chart.events.items[..chart.declared_events()].iter().enumerate() {
             let name = &event.variant.ident;
-            if self.errors.may_be_used(&event.variant.name) {
+            if handled[index] || self.errors.may_be_used(&event.variant.name) {
                 continue;
             }
             let message = format!(

@@ -1,6 +1,7 @@
 //! Finds what is wrong with a chart that reads well enough: one small function for each rule.
 
 mod flow;
+mod reach;
 mod structure;
 
 use proc_macro2::Span;
@@ -26,11 +27,10 @@ pub(crate) fn check(chart: &Chart, layout: &Layout, errors: &mut Errors) {
 impl Checker<'_> {
     /// Reports something that may be deliberate, unless `own`, `state` or an ancestor allows it.
     fn lint(&mut self, lint: Lint, (own, state): (&[Lint], usize), span: Span, message: &str) {
-        let mut around =
-            self.chart.lineage(state).flat_map(|state| &self.chart.states[state].allowed);
-        if !own.contains(&lint) && !around.any(|allowed| *allowed == lint) {
+        let allows = |state: usize| self.chart.states[state].allowed.contains(&lint);
+        if !own.contains(&lint) && !self.chart.lineage(state).any(allows) {
             self.errors
-                .add(span, format!("{message}, or allow it with `#[allow({})]`", lint.name()));
+                .add(span, format!("{message}, or allow it with `#[allow({})]`", lint.as_ref()));
         }
     }
 }

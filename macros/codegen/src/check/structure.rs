@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::Span;
 
 use super::Checker;
-use crate::chart::{Claim, Kind, Lint, Targets, Trigger};
-use crate::tokens::first_call;
+use crate::chart::{Claim, Kind, Lint, NEVER_ACTIVE, REGIONS, Targets, Trigger};
 
 impl Checker<'_> {
     pub(super) fn structure(&mut self) {
@@ -101,7 +100,7 @@ impl Checker<'_> {
                 let path = targets.paths.iter().nth_back(targets.states.len() - 1 - nth);
                 let span = path.map_or(span, |path| path.0[0].name.span());
                 let (a, b) = (chart.states[a].full_name(), chart.states[b].full_name());
-                self.errors.add(span, format!("the targets `{a}` and `{b}` conflict; several targets must be in different regions of a parallel state"));
+                self.errors.add(span, format!("the targets `{a}` and `{b}` conflict; {REGIONS}"));
                 self.errors.lost_target = true;
             }
         }
@@ -164,10 +163,10 @@ impl Checker<'_> {
         let mut seen = HashSet::new();
         for property in &self.chart.properties {
             let kind = match &property.claim {
-                Claim::Temporal(temporal) => Some(&temporal.keyword),
-                Claim::Reachable(_) => None,
+                Claim::Temporal(temporal) => temporal.keyword.to_string(),
+                Claim::Reachable(_) => String::new(),
             };
-            if !seen.insert((kind, &property.name)) {
+            if !seen.insert(format!("{kind} {}", property.name)) {
                 self.errors.add(
                     property.span,
                     format!("duplicate property {:?}; rename or remove one", property.name),
@@ -176,20 +175,16 @@ impl Checker<'_> {
             if let Claim::Reachable(targets) = &property.claim
                 && targets.states.iter().any(|&state| self.chart.states[state].is_history())
             {
-                self.errors.add(
-                    property.span,
-                    "a history state is never active; name a state that it restores",
-                );
+                self.errors.add(property.span, NEVER_ACTIVE);
             }
         }
     }
 
     fn clock(&mut self) {
         let chart = self.chart;
-        if chart.timers.is_empty()
-            && chart.clock.is_none()
+        if !chart.has_clock()
             && !["after", "at", "clock"].iter().any(|word| self.errors.is_unread(word))
-            && let Some(span) = chart.behaviour().find_map(|code| first_call(code, "now"))
+            && let Some(span) = chart.first_now()
         {
             let message =
                 "nothing moves the clock that this reads; add a line such as `clock 1ms..=10s;`";

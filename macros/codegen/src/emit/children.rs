@@ -4,11 +4,12 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::Emitter;
 use super::code::Powers;
-use super::{Emitter, number};
-use crate::chart::{Shape, Transition, Trigger};
+use crate::chart::{Invoked, Shape, Transition, Trigger};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error};
+use crate::fragments::number;
 use crate::tokens::stream;
 
 /// `spawn!(Chart)` or `spawn!(Chart(inputs))`.
@@ -31,8 +32,8 @@ pub(super) fn spawn(span: Span, child: TokenStream) -> Parsed<TokenStream> {
 /// `send!(&mut child, event)`
 pub(super) fn send(span: Span, arguments: TokenStream) -> Parsed<TokenStream> {
     let mut cursor = Cursor::new(arguments);
-    let child = cursor.whole::<syn::Expr>("a child", &[","]);
-    let event = cursor.eat(",").then(|| cursor.whole::<syn::Expr>("an event", &[","]));
+    let child = cursor.expression("a child", &[","]);
+    let event = cursor.eat(",").then(|| cursor.expression("an event", &[","]));
     cursor.eat(",");
     match (child, event) {
         // The event comes first, so that it may read the context.
@@ -47,10 +48,16 @@ pub(super) fn send(span: Span, arguments: TokenStream) -> Parsed<TokenStream> {
 }
 
 impl Emitter<'_> {
-    /// The fields of `children`, with their types.
-    pub(super) fn broods(&self) -> impl Iterator<Item = (&Ident, &TokenStream)> {
-        let (fields, context) = (self.chart.family.fields.iter(), &self.chart.context.items);
-        fields.filter_map(|name| Some((name, &context.iter().find(|f| f.name == *name)?.ty)))
+    /// The fields of `children`, and their types.
+    pub(super) fn broods(&self) -> (Vec<&Ident>, Vec<&TokenStream>) {
+        let (mut names, mut types) = (Vec::new(), Vec::new());
+        for name in &self.chart.family.fields {
+            if let Some(field) = self.chart.context.items.iter().find(|field| field.name == *name) {
+                names.push(name);
+                types.push(&field.ty);
+            }
+        }
+        (names, types)
     }
 
     /// Gives the guard or the action of `on done field[key]` its key. `None` for other transitions.
@@ -82,13 +89,12 @@ impl Emitter<'_> {
             );
         }
         let (invoke, lift) = (self.invocations(), self.lift());
-        let (names, types): (Vec<_>, Vec<_>) = self.broods().unzip();
+        let (names, types) = self.broods();
         let keys = types
             .iter()
             .map(|ty| quote_spanned!(ty.span()=> __cc::Option<<#ty as __cc::Brood>::Key>));
-        let (context, count, places) = (&self.context, number(names.len()), (0..).map(number));
-        let places = places.take(names.len());
-        let first = number(self.layout.first_timer + self.chart.timers.len());
+        let (context, count) = (&self.context, number(names.len()));
+        let (places, first) = ((0..names.len()).map(number), number(self.layout.first_child));
         let krate = &self.chart.krate;
         let items = quote! {
             type Keys = __Keys;
@@ -113,21 +119,20 @@ impl Emitter<'_> {
     /// Starts each invoked child with its state, and drops it once no state that invokes it is active.
     fn invocations(&mut self) -> TokenStream {
         let (family, ctx) = (&self.chart.family, self.ctx.clone());
-        let starts = family.invoked.iter().filter_map(|invoked| {
-            let child = self.code(&invoked.child, invoked.state, Powers::Read);
-            let child = self.errors.keep(spawn(invoked.child.span(), child))?;
-            let (field, state, constants) =
-                (&invoked.field, number(invoked.state), self.indices(invoked.state));
+        let (mut starts, mut stops) = (Vec::new(), Vec::new());
+        for Invoked { state, field, child } in &family.invoked {
+            let code = self.code(child, *state, Powers::Read);
+            let Some(child) = self.errors.keep(spawn(child.span(), code)) else { continue };
+            let (state, constants) = (number(*state), self.indices(*state));
             let start = quote_spanned!(field.span()=> #ctx.#field = __cc::Some(#child););
-            Some(quote!(if state == #state { #constants #start }))
-        });
-        let starts: Vec<_> = starts.collect();
-        let stops = family.fields.iter().filter_map(|name| {
-            let mut invokers = family.invoked.iter().filter(|invoked| invoked.field == *name).peekable();
-            let field = &invokers.peek()?.field;
-            let states = invokers.map(|invoked| number(invoked.state));
-            Some(quote!(if done || !(#(scope.is(#states))||*) { #ctx.#field = ::core::default::Default::default(); }))
-        });
+            starts.push(quote!(if state == #state { #constants #start }));
+        }
+        for name in &family.fields {
+            let mut invokers = family.invoked.iter().filter(|invoked| invoked.field == *name);
+            let states = invokers.clone().map(|invoked| number(invoked.state));
+            let Some(Invoked { field, .. }) = invokers.next() else { continue };
+            stops.push(quote!(if done || !(#(scope.is(#states))||*) { #ctx.#field = ::core::default::Default::default(); }));
+        }
         let context = &self.context;
         quote! {
             fn invoke(state: usize, #ctx: &mut #context, scope: __cc::Scope<'_>, out: &mut __cc::Outbox<Self>) { #(#starts)* }

@@ -3,14 +3,13 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::{Emitter, children, number};
+use super::{Emitter, children};
+use crate::chart::{Found, NEVER_ACTIVE, Repeat};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error, unknown};
-use crate::names::Found;
-use crate::resolve::find_event;
+use crate::fragments::number;
 use crate::syntax::path;
 use crate::tokens::{calls, mentions, rewrite, shown_at, starts_with, stream};
-use crate::xstate::find_state;
 
 /// What a piece of code may do.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +22,10 @@ pub(super) enum Powers {
 
 /// Whether the code's value may depend on the model, or on one of `fields`.
 pub(super) fn reads(code: &TokenStream, fields: &[Ident]) -> bool {
-    let names: Vec<String> = fields.iter().map(Ident::to_string).chain(["ctx".into()]).collect();
+    let mut names = vec!["ctx".to_owned()];
+    for field in fields {
+        names.push(field.to_string());
+    }
     mentions(code, &names) || calls(code, "is") || calls(code, "now")
 }
 
@@ -71,17 +73,15 @@ impl Emitter<'_> {
 
     /// The index of each repeated region around a state, as constants.
     pub(super) fn indices(&self, state: usize) -> TokenStream {
-        let mut seen = Vec::new();
-        let repeats =
-            self.chart.lineage(state).filter_map(|state| self.chart.states[state].repeat.as_ref());
-        let constants = repeats.filter_map(|repeat| {
-            let (name, index) = (&repeat.constant, number(repeat.index));
-            (!seen.contains(&name)).then(|| {
-                seen.push(name);
-                quote!(const #name: usize = #index;)
-            })
-        });
-        constants.collect()
+        let (mut constants, mut seen) = (TokenStream::new(), Vec::new());
+        for Repeat { constant, index, .. } in self.chart.repeats(state) {
+            if !seen.contains(&constant) {
+                let index = number(*index);
+                constants.extend(quote!(const #constant: usize = #index;));
+                seen.push(constant);
+            }
+        }
+        constants
     }
 
     /// `is!(A | Job[i].B)`
@@ -93,17 +93,14 @@ impl Emitter<'_> {
         loop {
             let span = cursor.span();
             let found = match chart.import.as_ref().and_then(|_| cursor.string("a path").ok()) {
-                Some(path) => match find_state(chart, 0, &path.value()) {
+                Some(path) => match chart.state_by_keys(0, &path.value()) {
                     Ok(state) => Found { state, computed: Vec::new() },
                     Err(why) => return error(span, why),
                 },
                 None => self.names.find(chart, scope, &path(&mut cursor)?)?,
             };
             if chart.states[found.state].is_history() {
-                return error(
-                    span,
-                    "a history state is never active; name a state that it restores",
-                );
+                return error(span, NEVER_ACTIVE);
             }
             let offsets = found.computed.iter().map(|(index, region)| {
                 let (name, stride) =
@@ -138,7 +135,7 @@ impl Emitter<'_> {
         };
         let effects = self.chart.effects.items.iter().map(|effect| effect.ident.to_string());
         let (ty, found) = match name == "raise" {
-            true => (&self.event, find_event(self.chart, variant).map(drop)),
+            true => (&self.event, self.chart.find_event(variant).map(drop)),
             false if effects.clone().any(|effect| *variant == effect) => (&self.effect, Ok(())),
             false => (
                 &self.effect,

@@ -5,10 +5,10 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::{Powers, reads};
-use super::{Emitter, duration, typed};
+use super::{Emitter, typed};
 use crate::chart::Field;
-use crate::errors::Parsed;
-use crate::tokens::{self, is_word, position, shown_at, starts_with, stream, text, unwrapped};
+use crate::fragments::{bounds, duration, strategy};
+use crate::tokens::{is_word, shown_at, text, unwrapped};
 
 const INTEGERS: [&str; 12] =
     ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
@@ -58,10 +58,7 @@ impl Emitter<'_> {
             let ranged = quote_spanned!(generator.span()=> #draw.range::<#ty>(#start, #end));
             return quote!(#ranged?);
         }
-        let mut code = self.code(generator, 0, powers);
-        if syn::parse2::<syn::LitStr>(generator.clone()).is_ok() {
-            code = quote_spanned!(generator.span()=> __cc::regex(#code));
-        }
+        let code = strategy(generator, self.code(generator, 0, powers));
         let draw = quote_spanned!(here=> __cc::probe::Probe::<#ty>::drawing(#draw));
         let drawn = match reads(generator, earlier) {
             true => quote_spanned!(generator.span()=> #draw.from::<#ty>(#code)),
@@ -86,29 +83,4 @@ impl Emitter<'_> {
             }
         })
     }
-}
-
-/// The two `Bound`s of a range. `lower` is given each end that is code, or a duration that is malformed.
-pub(crate) fn bounds(
-    generator: &TokenStream,
-    lower: &mut dyn FnMut(Parsed<TokenStream>) -> TokenStream,
-) -> Option<(TokenStream, TokenStream)> {
-    let tokens = unwrapped(generator.clone());
-    let dots = position(&tokens, "..")?;
-    let inclusive = starts_with(&tokens[dots..], "..=");
-    let mut bound = |tokens: &[TokenTree], kind: TokenStream| {
-        let value = match tokens::duration(tokens) {
-            _ if tokens.is_empty() => return quote!(__cc::Unbounded),
-            Some(Ok(nanos)) => duration(&quote!(__cc), nanos),
-            Some(Err(error)) => lower(Err(error)),
-            None => lower(Ok(stream(tokens))),
-        };
-        quote!(__cc::#kind(#value))
-    };
-    let start = bound(&tokens[..dots], quote!(Included));
-    let end = bound(
-        &tokens[dots + 2 + usize::from(inclusive)..],
-        if inclusive { quote!(Included) } else { quote!(Excluded) },
-    );
-    Some((start, end))
 }

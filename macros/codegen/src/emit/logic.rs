@@ -1,14 +1,15 @@
 //! The part of `impl Chart` that a model needs: the tables, and the user's guards, actions and delays.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::Powers;
 use super::tables::is_conditional;
-use super::{Emitter, construct, field_names, number, typed};
-use crate::chart::{Alternative, Delay, Origin, Transition, Trigger};
-use crate::tokens::{is_word, mentions, shown_at};
+use super::{Emitter, construct, field_names, typed};
+use crate::chart::{Alternative, Delay, Transition, Trigger};
+use crate::fragments::{condition, number, option, pattern};
+use crate::tokens::{mentions, shown_at};
 
 /// The chart's actions, numbered.
 #[derive(Default)]
@@ -32,25 +33,6 @@ impl Actions {
     }
 }
 
-/// `Type::Name fields`. A bare name matches whatever fields the event has.
-pub(crate) fn pattern(
-    ty: &Ident,
-    Alternative { name, binding, fields, .. }: &Alternative,
-) -> TokenStream {
-    let (ty, binding) = (Ident::new(&ty.to_string(), name.span()), binding.iter());
-    let fields = fields
-        .as_ref()
-        .map_or_else(|| quote_spanned!(name.span()=> { .. }), |fields| quote!(#fields));
-    quote_spanned!(name.span()=> #(#binding @)* #ty::#name #fields)
-}
-
-/// A condition as a `bool`. Under an `if` it may have a `let`, and a wrong type is shown on it alone.
-pub(crate) fn condition(code: &TokenStream) -> TokenStream {
-    let has_let = code.clone().into_iter().any(|token| is_word(&token, "let"));
-    let code = if has_let { code.clone() } else { quote!((#code)) };
-    quote!(if #code { true } else { false })
-}
-
 /// A method that is one `match`, or nothing if there are no arms and the trait's default will do.
 pub(super) fn dispatch(
     signature: TokenStream,
@@ -66,9 +48,8 @@ impl Emitter<'_> {
     pub(super) fn logic(&mut self) -> TokenStream {
         let (actions, guards, delays, refusals) =
             (self.actions(), self.guards(), self.delays(), self.refusals());
-        let (table, variants, machine) =
-            (self.table(&actions), self.state_variants(), self.machine_type());
-        let Self { chart, ctx, event, state, context, reply, effect, .. } = &*self;
+        let (table, machine) = (self.table(&actions), self.machine_type());
+        let Self { chart, ctx, event, state, context, reply, effect, variants, .. } = &*self;
 
         let (reply, no_reply) = match chart.events.items.iter().any(|event| event.reply.is_some()) {
             true => {
@@ -88,23 +69,17 @@ impl Emitter<'_> {
             let (name, index) = (&def.variant.ident, number(index));
             quote!(#event::#name { .. } => #index,)
         });
-        let advance = chart
-            .events
-            .items
-            .iter()
-            .filter(|def| def.origin == Origin::Clock)
-            .map(|_| quote!(#event::Advance(by) => by,));
-        let lapse = advance.clone().next().map(|_| {
-            quote!(fn lapse(by: __cc::Duration) -> __cc::Option<#event> { __cc::Some(#event::Advance(by)) })
+        let clock = chart.advance().map(|_| {
+            quote! {
+                fn lapse(by: __cc::Duration) -> __cc::Option<#event> { __cc::Some(#event::Advance(by)) }
+                #[inline]
+                fn elapsed(event: &#event) -> __cc::Duration {
+                    match *event { #event::Advance(by) => by, _ => __cc::Duration::ZERO }
+                }
+            }
         });
         let methods = [
-            lapse,
-            dispatch(
-                quote!(fn elapsed(event: &#event) -> __cc::Duration),
-                quote!(*event),
-                &advance.collect::<Vec<_>>(),
-                quote!(__cc::Duration::ZERO),
-            ),
+            clock,
             dispatch(
                 quote!(fn guard(transition: usize, #ctx: &#context, scope: __cc::Scope<'_>, event: __cc::Option<&#event>) -> __cc::Option<bool>),
                 quote!(transition),
@@ -195,14 +170,13 @@ impl Emitter<'_> {
         for (index, state) in chart.states.iter().enumerate() {
             let [entry, exit] = [&state.entry, &state.exit].map(|blocks| {
                 let constants = self.indices(index);
-                let blocks: Vec<_> =
-                    blocks.iter().map(|block| self.code(block, index, Powers::Act)).collect();
-                match &blocks[..] {
-                    [] => None,
-                    [block] => Some(actions.add(&quote!(#constants #block), false)),
+                let mut blocks = blocks.iter().map(|block| self.code(block, index, Powers::Act));
+                let body = match blocks.len() {
+                    0 | 1 => blocks.next()?,
                     // A `return` leaves only its own block.
-                    _ => Some(actions.add(&quote!(#constants #((|| -> () #blocks)();)*), false)),
-                }
+                    _ => quote!(#((|| -> () #blocks)();)*),
+                };
+                Some(actions.add(&quote!(#constants #body), false))
             });
             actions.entry.push(entry);
             actions.exit.push(exit);
@@ -254,37 +228,32 @@ impl Emitter<'_> {
     }
 
     fn delays(&mut self) -> Vec<TokenStream> {
-        let timers = self.chart.timers.iter().enumerate();
-        let arms = timers.filter_map(|(index, timer)| {
-            let (Delay::Computed(code) | Delay::Deadline(code)) = &timer.delay else { return None };
-            let (index, constants, code) = (
-                number(index),
-                self.indices(timer.state),
-                self.code(code, timer.state, Powers::Read),
-            );
-            Some(match timer.delay {
-                Delay::Deadline(_) => {
-                    let deadline = quote_spanned!(shown_at(code.span())=> __cc::deadline(#code));
-                    quote!(#index => { #constants #deadline })
-                }
-                _ => {
-                    let delay = typed(&quote!(__cc::Duration), &code);
-                    quote!(#index => { #constants __cc::Some(#delay) })
-                }
-            })
-        });
-        arms.collect()
+        let mut arms = Vec::new();
+        for (index, timer) in self.chart.timers.iter().enumerate() {
+            let Some(code) = timer.delay.code() else { continue };
+            let code = self.code(code, timer.state, Powers::Read);
+            let delay = match timer.delay {
+                Delay::Deadline(_) => quote_spanned!(shown_at(code.span())=> __cc::deadline(#code)),
+                _ => option(Some(typed(&quote!(__cc::Duration), &code))),
+            };
+            let (index, constants) = (number(index), self.indices(timer.state));
+            arms.push(quote!(#index => { #constants #delay }));
+        }
+        arms
     }
 
     fn refusals(&mut self) -> Vec<TokenStream> {
-        let arms = self.chart.events.items.iter().filter_map(|event| {
-            let (refusal, name) = (event.refusal.as_ref()?, &event.variant.ident);
-            let fields = field_names(&event.variant.fields);
-            let used: Vec<_> = fields.iter().filter(|field| mentions(refusal, &[field.to_string()])).collect();
-            let (pattern, code) = (construct(&self.event, &event.variant, &fields), self.code(refusal, 0, Powers::Read));
-            let (reply, code) = (&self.reply, typed(event.reply.as_ref()?, &code));
-            Some(quote!(#pattern => { #(let #used = ::core::clone::Clone::clone(#used);)* __cc::Some(#reply::#name(#code)) }))
-        });
-        arms.collect()
+        let mut arms = Vec::new();
+        for event in &self.chart.events.items {
+            let (Some(refusal), Some(ty)) = (&event.refusal, &event.reply) else { continue };
+            let (name, fields) = (&event.variant.ident, field_names(&event.variant.fields));
+            let used = fields.iter().filter(|field| mentions(refusal, &[field.to_string()]));
+            let copies =
+                used.map(|field| quote!(let #field = ::core::clone::Clone::clone(#field);));
+            let code = typed(ty, &self.code(refusal, 0, Powers::Read));
+            let (pattern, reply) = (construct(&self.event, &event.variant, &fields), &self.reply);
+            arms.push(quote!(#pattern => { #(#copies)* __cc::Some(#reply::#name(#code)) }));
+        }
+        arms
     }
 }

@@ -3,26 +3,28 @@
 
 mod children;
 mod code;
+mod comparisons;
 mod constants;
 mod generators;
+mod import;
 mod logic;
+mod model;
+mod persist;
 mod properties;
+mod schema;
 mod tables;
 mod testing;
 mod types;
-mod values;
 
-pub(crate) use generators::bounds;
-pub(crate) use logic::{condition, pattern};
-pub(crate) use properties::bound;
+use std::collections::HashSet;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::chart::{Chart, Field, Shape, Variant};
+use crate::chart::{Chart, Field, Names, Shape, Variant, shortest_paths};
 use crate::errors::Errors;
+use crate::fragments::{allow_reshaping, number};
 use crate::layout::Layout;
-use crate::names::{Names, shortest_paths};
 
 struct Emitter<'a> {
     chart: &'a Chart,
@@ -31,6 +33,8 @@ struct Emitter<'a> {
     names: Names,
     /// By state.
     paths: Vec<Vec<usize>>,
+    /// By state, without the root.
+    variants: Vec<Ident>,
     /// The one `ctx` that the user's code sees.
     ctx: Ident,
     event: Ident,
@@ -40,22 +44,17 @@ struct Emitter<'a> {
     effect: Ident,
 }
 
-/// The lints that the user's code would set off only because of where it has been put.
-pub(crate) fn allow_reshaping() -> TokenStream {
-    quote! {
-        #[allow(unused_variables, unused_mut, unused_parens, unused_braces, unreachable_code, unreachable_patterns)]
-        #[allow(unused_qualifications, clippy::style, clippy::complexity, clippy::pedantic, clippy::nursery)]
-    }
-}
-
 pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> TokenStream {
     let (name, krate) = (&chart.name, &chart.krate);
+    let paths = shortest_paths(chart);
+    let variants = types::state_variants(chart, &paths, errors);
     let mut emitter = Emitter {
         chart,
         layout,
         errors,
         names: Names::new(chart),
-        paths: shortest_paths(chart),
+        paths,
+        variants,
         ctx: Ident::new("ctx", name.span()),
         event: chart.type_name("Event"),
         state: chart.type_name("State"),
@@ -63,12 +62,16 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
         reply: chart.type_name("Reply"),
         effect: chart.type_name("Effect"),
     };
-    let (types, impls) = emitter.types();
+    let (model, methods) = emitter.model();
+    let (types, comparisons) = emitter.types();
+    let (model_comparisons, serde) = (emitter.model_comparisons(), emitter.serde());
     let logic = emitter.logic();
     let (children, keys) = emitter.children();
     let (testing_items, testing_impls) = emitter.testing();
     let (allow, markers) = (allow_reshaping(), emitter.markers());
+    let imported = import::imported_impl(chart);
     quote! {
+        #model
         #types
 
         #allow
@@ -83,40 +86,28 @@ pub(crate) fn emit(chart: &Chart, layout: &Layout, errors: &mut Errors) -> Token
                 #krate::__testing! { #testing_items }
             }
 
-            #impls
+            #methods
+            #comparisons
+            #model_comparisons
+            #serde
             #keys
             #markers
             #krate::__testing! { #testing_impls }
         };
+
+        #imported
     }
 }
 
-fn number(value: usize) -> Literal {
-    Literal::usize_unsuffixed(value)
-}
-
 /// A `&[usize]`.
-fn numbers(values: impl IntoIterator<Item = usize>) -> TokenStream {
-    let values = values.into_iter().map(number);
+fn numbers(values: &[usize]) -> TokenStream {
+    let values = values.iter().map(|&value| number(value));
     quote!(&[#(#values),*])
-}
-
-fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
-    value.map_or_else(|| quote!(__cc::None), |value| quote!(__cc::Some(#value)))
 }
 
 /// The user's code, which must have this type.
 fn typed(ty: &TokenStream, code: &TokenStream) -> TokenStream {
     quote!((__cc::Typed::<#ty> { value: #code }.value))
-}
-
-/// `private` is the path of the runtime's private module.
-pub(crate) fn duration(private: &TokenStream, nanos: u128) -> TokenStream {
-    let (seconds, nanos) = (
-        Literal::u128_unsuffixed(nanos / 1_000_000_000),
-        Literal::u128_unsuffixed(nanos % 1_000_000_000),
-    );
-    quote!(#private::Duration::new(#seconds, #nanos))
 }
 
 /// `Type::Variant` with one of `parts` for each field. It serves as a pattern or as an expression.
@@ -142,5 +133,36 @@ fn marker(owner: Option<&Variant>, field: &Field) -> Ident {
             field.name.to_string().trim_start_matches("r#").trim_start_matches('_')
         ),
         None => field.name.clone(),
+    }
+}
+
+/// `a0`, `a1` and so on, one for each field.
+fn bindings(prefix: &str, fields: &[Field]) -> Vec<Ident> {
+    (0..fields.len()).map(|nth| format_ident!("{prefix}{nth}")).collect()
+}
+
+/// The types in these lists of fields, each once.
+fn distinct_types<'f>(lists: &[&'f [Field]]) -> Vec<&'f TokenStream> {
+    let (mut types, mut seen) = (Vec::new(), HashSet::new());
+    for fields in lists {
+        for Field { ty, .. } in *fields {
+            if seen.insert(ty.to_string()) {
+                types.push(ty);
+            }
+        }
+    }
+    types
+}
+
+fn fields_of<'v>(variants: &[&'v Variant]) -> Vec<&'v [Field]> {
+    variants.iter().map(|variant| &variant.fields[..]).collect()
+}
+
+impl<'a> Emitter<'a> {
+    fn events(&self) -> Vec<&'a Variant> {
+        self.chart.events.items.iter().map(|event| &event.variant).collect()
+    }
+    fn effects(&self) -> Vec<&'a Variant> {
+        self.chart.effects.items.iter().collect()
     }
 }

@@ -1,63 +1,31 @@
 //! The chart's properties, and what its code reads.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::{Powers, reads};
-use super::logic::{condition, dispatch};
-use super::tables::line_number;
-use super::{Emitter, duration, number, numbers, option};
-use crate::chart::{Claim, Delay, Temporal};
-use crate::tokens::{self, calls, is_qualified, is_word, mentions, open, rewrite};
+use super::logic::dispatch;
+use super::{Emitter, numbers};
+use crate::chart::{Claim, Temporal, Transition};
+use crate::fragments::{bound, condition, line_number, number, option};
+use crate::tokens::{calls, mentions, rewrite, uses};
 
 /// What a property may read of the last step.
 const STEP: [&str; 3] = ["before", "event", "effects"];
 
-/// Whether the code has this name as a variable, and not only as a field or a method.
-fn uses(code: &TokenStream, name: &str) -> bool {
-    let tokens: Vec<TokenTree> = code.clone().into_iter().collect();
-    tokens.iter().enumerate().any(|(at, token)| match token {
-        TokenTree::Group(group) => uses(&group.stream(), name),
-        TokenTree::Literal(_) => mentions(&token.clone().into(), &[name.into()]),
-        _ => is_word(token, name) && !is_qualified(&tokens, at),
-    })
-}
-
 fn reads_states(code: &TokenStream) -> bool {
-    calls(code, "is") || uses(code, "scope")
-}
-
-/// A bound as an expression: a number of steps or a `Duration`.
-pub(crate) fn bound(within: &TokenStream) -> TokenStream {
-    match tokens::duration(&open(within.clone())) {
-        Some(Ok(nanos)) => duration(&quote!(__cc), nanos),
-        Some(Err(error)) => error.to_compile_error(),
-        None => within.clone(),
-    }
-}
-
-impl Temporal {
-    fn uses(&self, name: &str) -> bool {
-        self.conditions.iter().any(|code| uses(code, name))
-    }
+    calls(code, "is") || uses(code, &["scope".into()])
 }
 
 impl Emitter<'_> {
-    fn temporals(&self) -> impl Iterator<Item = (usize, &Temporal)> {
-        self.chart.properties.iter().enumerate().filter_map(|(index, property)| {
-            let Claim::Temporal(temporal) = &property.claim else { return None };
-            Some((index, temporal))
-        })
-    }
-
     /// The elements of `Schema::properties`.
     pub(super) fn property_defs(&self) -> Vec<TokenStream> {
         let defs = self.chart.properties.iter().map(|property| {
             let (name, line) = (&property.name, line_number(property.span));
             let (kind, within, states, reads_step) = match &property.claim {
                 Claim::Reachable(targets) => {
-                    (format_ident!("Reachable"), None, targets.states.clone(), false)
+                    (format_ident!("Reachable"), None, &targets.states[..], false)
                 }
                 Claim::Temporal(temporal) => {
                     let word = temporal.keyword.to_string();
@@ -66,7 +34,13 @@ impl Emitter<'_> {
                         let value = bound(within);
                         quote_spanned!(within.span()=> __cc::Bounded(#value).within())
                     });
-                    (kind, within, Vec::new(), STEP.iter().any(|name| temporal.uses(name)))
+                    let step = STEP.map(String::from);
+                    (
+                        kind,
+                        within,
+                        &[][..],
+                        temporal.conditions.iter().any(|code| uses(code, &step)),
+                    )
                 }
             };
             let (within, states) = (option(within), numbers(states));
@@ -108,27 +82,35 @@ impl Emitter<'_> {
     /// The value of `Schema::reading`. `cases` holds the generators and `when`s of each case.
     pub(super) fn reading(&self, cases: &[TokenStream]) -> TokenStream {
         let chart = self.chart;
-        let conditions = || self.temporals().flat_map(|(_, temporal)| &temporal.conditions);
-        let before = self.temporals().any(|(_, temporal)| temporal.uses("before"));
-        let clock = (chart.behaviour().chain(cases).chain(conditions()))
-            .any(|code| calls(code, "now"))
-            || before
-                && conditions().any(|code| mentions(code, &["now".into(), "next_timer".into()]));
+        let mut conditions = TokenStream::new();
+        for property in &chart.properties {
+            if let Claim::Temporal(Temporal { conditions: own, .. }) = &property.claim {
+                conditions.extend(quote!(#(#own;)*));
+            }
+        }
+        let before = uses(&conditions, &["before".into()]);
+        let clock = chart.first_now().is_some()
+            || cases.iter().any(|code| calls(code, "now"))
+            || calls(&conditions, "now")
+            || before && mentions(&conditions, &["now".into(), "next_timer".into()]);
         let cases = cases.iter().map(|code| match reads(code, &[]) {
             _ if reads_states(code) => quote!(__cc::Reads::States),
             true => quote!(__cc::Reads::Context),
             false => quote!(__cc::Reads::Nothing),
         });
-        let delays = chart.timers.iter().filter_map(|timer| match &timer.delay {
-            Delay::Computed(code) | Delay::Deadline(code) => Some(code),
-            _ => None,
-        });
-        let of_states = chart.states.iter().flat_map(|state| state.entry.iter().chain(&state.exit));
-        let everywhere = of_states.chain(delays).any(reads_states);
-        let transitions = chart.transitions.iter().enumerate().filter(|(_, transition)| {
-            everywhere || transition.guard.iter().chain(&transition.action).any(reads_states)
-        });
-        let transitions = numbers(transitions.map(|(index, _)| index));
+        let mut everywhere =
+            chart.timers.iter().any(|timer| timer.delay.code().is_some_and(reads_states));
+        for state in &chart.states {
+            everywhere |=
+                state.entry.iter().any(reads_states) || state.exit.iter().any(reads_states);
+        }
+        let mut transitions = Vec::new();
+        for (index, Transition { guard, action, .. }) in chart.transitions.iter().enumerate() {
+            if everywhere || reads_states(&quote!(#guard; #action)) {
+                transitions.push(index);
+            }
+        }
+        let transitions = numbers(&transitions);
         quote!(__cc::Reading {
             before: #before, clock: #clock, cases: &[#(#cases),*], transitions: #transitions,
         })

@@ -1,50 +1,58 @@
 //! The constant description of a chart that the runtime steps through.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::logic::Actions;
-use super::{Emitter, number, numbers, option};
-use crate::chart::{Delay, Kind, Origin, Transition, Trigger};
-use crate::names::label;
-use crate::tokens::{calls, line, text};
+use super::{Emitter, import, numbers};
+use crate::chart::{Chart, Delay, Field, Kind, Transition, Trigger, label};
+use crate::fragments::{number, option};
 
 /// `name: &[..],` or nothing, where the default is empty.
-fn list(
-    name: TokenStream,
-    items: impl IntoIterator<Item = impl quote::ToTokens>,
-) -> Option<TokenStream> {
-    let items: Vec<_> = items.into_iter().collect();
+fn list(name: TokenStream, items: &[impl ToTokens]) -> Option<TokenStream> {
     (!items.is_empty()).then(|| quote!(#name: &[#(#items),*],))
 }
 
-/// `name: Some(..),` or nothing.
-fn some(name: TokenStream, value: Option<impl quote::ToTokens>) -> Option<TokenStream> {
-    value.map(|value| quote!(#name: __cc::Some(#value),))
+/// As `list`.
+fn indices(name: TokenStream, items: &[usize]) -> Option<TokenStream> {
+    let values = numbers(items);
+    (!items.is_empty()).then(|| quote!(#name: #values,))
 }
 
-pub(super) fn line_number(span: proc_macro2::Span) -> Literal {
-    Literal::u32_unsuffixed(line(span))
+/// `name: Some(..),` or nothing.
+fn some(name: TokenStream, value: Option<impl ToTokens>) -> Option<TokenStream> {
+    value.map(|value| quote!(#name: __cc::Some(#value),))
 }
 
 pub(super) fn is_conditional(transition: &Transition) -> bool {
     transition.guard.is_some()
         || matches!(transition.trigger, Trigger::Child { key: Some(_), .. })
-        || matches!(&transition.trigger, Trigger::Events(alternatives) if alternatives.iter().any(|a| a.refutable))
+        || transition.alternatives().iter().any(|alternative| alternative.refutable)
 }
 
 /// Changes when the chart's Rust does, and not when it is only laid out anew.
-fn code_hash(chart: &crate::chart::Chart) -> u64 {
-    let payloads = chart.events.items.iter().flat_map(|event| {
-        event.variant.fields.iter().chain(event.cases.iter().flat_map(|case| &case.fields))
-    });
-    let fields = chart.context.items.iter().chain(payloads);
-    let generators = fields.flat_map(|field| field.generator.iter().chain(&field.initial));
-    let code: String = chart.behaviour().chain(generators).map(|code| format!("{code};")).collect();
-    let bytes = code.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+fn code_hash(chart: &Chart) -> u64 {
+    let mut lists = vec![&chart.context.items];
+    for event in &chart.events.items {
+        lists.push(&event.variant.fields);
+        for case in &event.cases {
+            lists.push(&case.fields);
+        }
+    }
+    let mut codes = chart.behaviour();
+    for fields in lists {
+        for Field { generator, initial, .. } in fields {
+            codes.extend(generator);
+            codes.extend(initial);
+        }
+    }
+    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+    for code in codes {
+        for byte in format!("{code};").bytes().filter(|byte| !byte.is_ascii_whitespace()) {
+            hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+    hash
 }
 
 impl Emitter<'_> {
@@ -56,10 +64,11 @@ impl Emitter<'_> {
         let transitions =
             (0..chart.transitions.len()).map(|transition| self.transition_def(transition, actions));
         let events = chart.events.items.iter().map(|event| {
-            let (name, line) = (&event.variant.name, line_number(event.variant.ident.span()));
-            let (service, refusable) = (option(event.service.map(number)), event.reply.is_none() || event.refusal.is_some());
+            let (name, line) = (&event.variant.name, number(event.line));
+let service = option(event.service.map(number));
+let refusable = event.reply.is_none() || event.refusal.is_some();
             quote!(__cc::EventDef { name: #name, service: #service, refusable: #refusable, line: #line })
-        });
+});
         let action_defs = &actions.defs;
         let timers = chart.timers.iter().enumerate().map(|(index, timer)| {
             let (signal, slot) = (number(layout.first_timer + index), number(layout.slots[index]));
@@ -76,24 +85,18 @@ impl Emitter<'_> {
         let histories = layout.histories.iter().map(|history| {
             let state = &chart.states[history.state];
             let (parent, deep) = (number(state.parent), state.kind == Kind::History { deep: true });
-            let (default, children) = (numbers(history.default.clone()), history.children.iter().cloned().map(numbers));
+            let default = numbers(&history.default);
+            let children = history.children.iter().map(|enters| numbers(enters));
             quote!(__cc::HistoryDef { parent: #parent, deep: #deep, default: #default, children: &[#(#children),*] })
         });
-        let initial = numbers(layout.initial.clone());
-        let advance = option(
-            chart.events.items.iter().position(|event| event.origin == Origin::Clock).map(number),
-        );
+        let (initial, advance) = (numbers(&layout.initial), option(chart.advance().map(number)));
         let has_parallel = chart.states.iter().any(|state| state.kind == Kind::Parallel);
-        let has_eventless = chart
-            .transitions
-            .iter()
-            .any(|transition| matches!(transition.trigger, Trigger::Eventless));
+        let has_eventless = chart.transitions.iter().any(Transition::is_eventless);
         let has_deadlines =
             chart.timers.iter().any(|timer| matches!(timer.delay, Delay::Deadline(_)));
-        let import = option(chart.import.as_ref().map(crate::xstate::table));
+        let import = option(chart.import.as_ref().map(import::table));
         let code = Literal::u64_unsuffixed(code_hash(chart));
-        let reads_clock =
-            chart.behaviour().any(|code| calls(code, "now")) || !chart.family.fields.is_empty();
+        let reads_clock = chart.first_now().is_some() || !chart.family.fields.is_empty();
         quote! {
             const TABLE: &'static __cc::Table = &__cc::Table {
                 name: #name,
@@ -122,8 +125,7 @@ impl Emitter<'_> {
     fn state_def(&self, index: usize, actions: &Actions) -> TokenStream {
         let (chart, layout, state) = (self.chart, self.layout, &self.chart.states[index]);
         let (name, label) = (state.full_name(), label(chart, &self.paths[index]));
-        let (parent, end, line) =
-            (number(state.parent), number(state.end), line_number(state.span));
+        let (parent, end, line) = (number(state.parent), number(state.end), number(state.line));
         let kind = match (state.kind, layout.history(index).map(number)) {
             (_, Some(slot)) => Some(quote!(History(#slot))),
             (Kind::Final, _) => Some(quote!(Final)),
@@ -131,29 +133,28 @@ impl Emitter<'_> {
             (Kind::Parallel, _) => Some(quote!(Parallel)),
             _ => Some(quote!(Compound)),
         };
-        let leaving = || {
-            layout.leaving[index]
-                .iter()
-                .map(|&transition| (number(transition), &chart.transitions[transition].trigger))
-        };
-        let handlers = leaving().flat_map(|(transition, trigger)| {
-            layout.signals(chart, trigger).into_iter().map(move |(first, last)| {
-                let (first, last) = (number(first), number(last));
-                quote!(__cc::Handler { first: #first, last: #last, transition: #transition })
-            })
-        });
-        let eventless = leaving()
-            .filter(|(_, trigger)| matches!(trigger, Trigger::Eventless))
-            .map(|(transition, _)| transition);
+        let (mut handlers, mut eventless) = (Vec::new(), Vec::new());
+        for &leaving in &layout.leaving[index] {
+            let transition = &chart.transitions[leaving];
+            if transition.is_eventless() {
+                eventless.push(leaving);
+            }
+            for (first, last) in layout.signals(chart, &transition.trigger) {
+                let (first, last, leaving) = (number(first), number(last), number(leaving));
+                handlers.push(
+                    quote!(__cc::Handler { first: #first, last: #last, transition: #leaving }),
+                );
+            }
+        }
         let optional = [
             kind.map(|kind| quote!(kind: __cc::StateKind::#kind,)),
             state.initial.then(|| quote!(initial: true,)),
-            list(quote!(handlers), handlers),
-            list(quote!(eventless), eventless),
+            list(quote!(handlers), &handlers),
+            indices(quote!(eventless), &eventless),
             some(quote!(entry), actions.entry[index].map(number)),
             some(quote!(exit), actions.exit[index].map(number)),
-            list(quote!(timers), layout.timers[index].iter().copied().map(number)),
-            list(quote!(services), state.services.iter().copied().map(number)),
+            indices(quote!(timers), &layout.timers[index]),
+            indices(quote!(services), &state.services),
             some(quote!(done), layout.done[index].map(number)),
             list(quote!(tags), &state.tags),
             list(quote!(requirements), &state.requirements),
@@ -166,15 +167,15 @@ impl Emitter<'_> {
     fn transition_def(&self, index: usize, actions: &Actions) -> TokenStream {
         let (transition, route) = (&self.chart.transitions[index], &self.layout.routes[index]);
         let (source, trigger, line) =
-            (number(transition.source), &transition.text, line_number(transition.span));
-        let named = self.chart.import.as_ref().and_then(|import| import.guard_texts.get(&index));
+            (number(transition.source), &transition.text, number(transition.line));
+
         let (from, to) = (number(route.exits.0), number(route.exits.1));
         let optional = [
-            some(quote!(guard), named.cloned().or_else(|| transition.guard.as_ref().map(text))),
+            some(quote!(guard), transition.guard_text()),
             is_conditional(transition).then(|| quote!(conditional: true,)),
-            list(quote!(targets), transition.targets.states.iter().copied().map(number)),
+            indices(quote!(targets), &transition.targets.states),
             (route.exits.0 < route.exits.1).then(|| quote!(exits: (#from, #to),)),
-            list(quote!(enters), route.enters.iter().copied().map(number)),
+            indices(quote!(enters), &route.enters),
             some(quote!(action), actions.taking[index].map(number)),
             list(quote!(requirements), &transition.requirements),
         ];

@@ -1,104 +1,31 @@
 //! The part of `impl Chart` that only tests need: generators, weights and properties.
 
-use std::collections::HashMap;
-
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::code::Powers;
-use super::constants::constants;
-use super::generators::{is_primitive, listed};
-use super::logic::{condition, dispatch};
-use super::types::bindings;
-use super::{Emitter, construct, field_names, marker, number, option};
-use crate::chart::{Event, Field, Origin, Shape};
+use super::generators::is_primitive;
+use super::logic::dispatch;
+use super::model::Inputs;
+use super::schema::{Way, ways};
+use super::{Emitter, bindings, construct, field_names, marker};
+use crate::chart::{Field, Origin};
+use crate::fragments::{condition, number};
 use crate::tokens::{mentions, shown_at};
-
-/// One way to generate an event: the event as declared, or one of its named cases.
-struct Way<'a> {
-    index: usize,
-    event: &'a Event,
-    name: Option<String>,
-    fields: &'a [Field],
-    weights: Vec<&'a TokenStream>,
-    whens: Vec<&'a TokenStream>,
-}
-
-fn ways(events: &[Event]) -> Vec<Way<'_>> {
-    let generated = events
-        .iter()
-        .enumerate()
-        .filter(|(_, event)| matches!(event.origin, Origin::Generated | Origin::Clock));
-    let ways = generated.flat_map(|(index, event)| {
-        let way = |name, fields, weight: Option<_>, when: Option<_>| Way {
-            index,
-            event,
-            name,
-            fields,
-            weights: event.weight.iter().chain(weight).collect(),
-            whens: event.when.iter().chain(when).collect(),
-        };
-        let cases = event.cases.iter().map(|case| {
-            way(
-                Some(case.name.unraw().to_string()),
-                &case.fields,
-                case.weight.as_ref(),
-                case.when.as_ref(),
-            )
-        });
-        let plain = event.cases.is_empty().then(|| way(None, &event.variant.fields, None, None));
-        cases.chain(plain).collect::<Vec<_>>()
-    });
-    ways.collect()
-}
-
-/// Numbers the generators, and the names and types of their fields.
-#[derive(Default)]
-struct Sites {
-    count: usize,
-    kins: HashMap<(String, String), usize>,
-    sorts: HashMap<String, usize>,
-}
-
-impl Sites {
-    fn fields<'f>(
-        &mut self,
-        krate: &TokenStream,
-        all: &[Field],
-        drawn: impl Iterator<Item = (usize, &'f Field)>,
-        shape: Shape,
-    ) -> TokenStream {
-        let fields = drawn.map(|(nth, field)| {
-            let (ty, own) = (&field.ty, field.name.unraw().to_string());
-            let name = if shape == Shape::Tuple { nth.to_string() } else { own.clone() };
-            let next = (self.kins.len(), self.sorts.len());
-            let kin = number(*self.kins.entry((own, ty.to_string())).or_insert(next.0));
-            let sort = number(*self.sorts.entry(ty.to_string()).or_insert(next.1));
-            let (site, listed) = (number(self.count), listed(field, &field_names(&all[..nth])));
-            self.count += 1;
-            quote!(__cc::Field {
-                name: #name, site: #site, kin: #kin, sort: #sort, listed: &[#(#listed),*],
-                type_id: ::core::any::TypeId::of::<#ty>, codec: || #krate::__codec!(#ty),
-            })
-        });
-        quote!(&[#(#fields),*])
-    }
-}
 
 impl Emitter<'_> {
     /// The items of `impl Chart`, and other impls.
     pub(super) fn testing(&mut self) -> (TokenStream, TokenStream) {
         let chart = self.chart;
         let ways = ways(&chart.events.items);
-        let draws: Vec<_> =
-            ways.iter().enumerate().map(|(index, way)| self.draw_event(index, way)).collect();
-        let names = field_names(&chart.context.items);
-        let inputs = self.make_context(&mut |emitter, nth, field| {
-            emitter.draw(&field, &names[..nth], Powers::None)
-        });
-        let (schema, weights) = self.schema(&ways);
+        let (mut draws, mut weights) = (Vec::new(), Vec::new());
+        for (index, way) in ways.iter().enumerate() {
+            draws.push(self.draw_event(index, way));
+            weights.extend(self.computed_weight(index, way));
+        }
+        let (names, inputs) = (field_names(&chart.context.items), self.make_context(Inputs::Drawn));
+        let schema = self.schema(&ways);
         let conditions = self.conditions();
         let Self { ctx, event, context, .. } = &*self;
         let krate = &chart.krate;
@@ -109,18 +36,15 @@ impl Emitter<'_> {
             &weights,
             quote!(1.0),
         );
-        let visits = chart
-            .events
-            .items
-            .iter()
-            .map(|def| &def.variant)
-            .filter(|variant| !variant.fields.is_empty())
-            .map(|variant| {
-                let fields = bindings("a", &variant.fields);
+        let mut visits = Vec::new();
+        for variant in self.events() {
+            let fields = bindings("a", &variant.fields);
+            if !fields.is_empty() {
                 let pattern = construct(event, variant, &fields);
                 let types = variant.fields.iter().map(|field| &field.ty);
-                quote!(#pattern => { #(visit(__cc::probe::Probe::<#types>::datum(#fields));)* })
-            });
+                visits.push(quote!(#pattern => { #(visit(__cc::probe::Probe::<#types>::datum(#fields));)* }));
+            }
+        }
         let data: Vec<_> = (chart.context.items.iter())
             .map(|Field { name, ty, .. }| quote!(__cc::probe::Probe::<#ty>::datum(&ctx.#name)))
             .collect();
@@ -147,24 +71,36 @@ impl Emitter<'_> {
         let names = field_names(way.fields);
         let texts: Vec<String> = names.iter().map(Ident::to_string).collect();
         // A `when` that needs no field comes first, so that it can protect the generators.
-        let [early, late] = [false, true].map(|late| {
-            let whens = way.whens.iter().filter(|when| mentions(when, &texts) == late);
-            let whens: Vec<_> =
-                whens.map(|when| condition(&self.code(when, 0, Powers::Read))).collect();
-            quote!(#(let holds = #whens; if !holds { return draw.unmet(); })*)
-        });
-        let fields: TokenStream = (way.fields.iter().enumerate())
-            .map(|(nth, field)| {
-                let value = match way.event.origin {
-                    Origin::Clock => self.elapse(field),
-                    _ => self.draw(field, &names[..nth], Powers::Read),
-                };
-                let (name, ty) = (&field.name, &field.ty);
-                quote!(let #name: #ty = #value;)
-            })
-            .collect();
+        let (mut early, mut fields, mut late) =
+            <(TokenStream, TokenStream, TokenStream)>::default();
+        for when in &way.whens {
+            let holds = condition(&self.code(when, 0, Powers::Read));
+            let place = if mentions(when, &texts) { &mut late } else { &mut early };
+            place.extend(quote!(let holds = #holds; if !holds { return draw.unmet(); }));
+        }
+        for (nth, field) in way.fields.iter().enumerate() {
+            let value = match way.event.origin {
+                Origin::Clock => self.elapse(field),
+                _ => self.draw(field, &names[..nth], Powers::Read),
+            };
+            let (name, ty) = (&field.name, &field.ty);
+            fields.extend(quote!(let #name: #ty = #value;));
+        }
         let (index, event) = (number(index), construct(&self.event, &way.event.variant, &names));
         quote!(#index => { #early #fields #late __cc::Some(#event) })
+    }
+
+    /// An arm of `weight`, unless the schema has the number.
+    fn computed_weight(&mut self, index: usize, way: &Way<'_>) -> Option<TokenStream> {
+        if way.fixed_weight().is_some() {
+            return None;
+        }
+        let weights = way.weights.iter().map(|weight| {
+            let code = self.code(weight, 0, Powers::Read);
+            quote_spanned!(shown_at(weight.span())=> (#code) as f64)
+        });
+        let index = number(index);
+        Some(quote!(#index => 1.0 #(* #weights)*,))
     }
 
     fn elapse(&mut self, field: &Field) -> TokenStream {
@@ -176,94 +112,18 @@ impl Emitter<'_> {
         quote!(draw.elapse(#start, #end)?)
     }
 
-    /// The constant, and an arm for each weight that has to be computed.
-    fn schema(&mut self, ways: &[Way<'_>]) -> (TokenStream, Vec<TokenStream>) {
-        let (chart, krate) = (self.chart, &self.chart.krate);
-        let (mut sites, mut computed) = (Sites::default(), Vec::new());
-        let cases: Vec<_> = (ways.iter().enumerate())
-            .map(|(case, way)| {
-                let literal = |weight: &&TokenStream| match syn::parse2((*weight).clone()).ok()? {
-                    syn::Lit::Int(int) => int.base10_parse::<f64>().ok(),
-                    syn::Lit::Float(float) => float.base10_parse().ok(),
-                    _ => None,
-                };
-                let fixed = way.weights.iter().map(literal).product::<Option<f64>>().filter(|w| w.is_finite() && *w >= 0.0);
-                if fixed.is_none() {
-                    let weights = way.weights.iter().map(|weight| {
-                        let code = self.code(weight, 0, Powers::Read);
-                        quote_spanned!(shown_at(weight.span())=> (#code) as f64)
-                    });
-                    let case = number(case);
-                    computed.push(quote!(#case => 1.0 #(* #weights)*,));
-                }
-                let (event, variant) = (number(way.index), way.event.variant.ident.to_string());
-                let (name, weight) = (option(way.name.as_ref()), option(fixed.map(Literal::f64_unsuffixed)));
-                let fields = sites.fields(krate, way.fields, way.fields.iter().enumerate(), way.event.variant.shape);
-                quote!(__cc::Case { event: #event, variant: #variant, name: #name, weight: #weight, fields: #fields })
-            })
-            .collect();
-        let context = &chart.context.items;
-        let inputs = sites.fields(
-            krate,
-            context,
-            context.iter().enumerate().filter(|(_, field)| field.generator.is_some()),
-            Shape::Named,
-        );
-        let names = context.iter().map(|field| field.name.unraw().to_string());
-        let code_of = |way: &Way<'_>| {
-            let generators = way.fields.iter().flat_map(|field| &field.generator);
-            generators.chain(way.whens.iter().copied()).cloned().collect()
-        };
-        let reading = self.reading(&ways.iter().map(code_of).collect::<Vec<_>>());
-        let properties = self.property_defs();
-        let (event_type, sites, constants) =
-            (self.event.to_string(), number(sites.count), constants(chart));
-        let observed = self.observed();
-        let broods = self.broods().map(|(_, ty)| ty);
-        let schema = quote! {
-            const SCHEMA: &'static __cc::Schema = &__cc::Schema {
-                event_type: #event_type,
-                cases: &[#(#cases),*],
-                inputs: __cc::Case { event: 0, variant: "", name: __cc::None, weight: __cc::None, fields: #inputs },
-                observed: &[#(#observed),*],
-                context: &[#(#names),*],
-                properties: &[#(#properties),*],
-                reading: #reading,
-                sites: #sites,
-                children: &[#(__cc::kin::<#broods>),*],
-                constants: || __cc::vec![#(#constants),*],
-            };
-        };
-        (schema, computed)
-    }
-
-    fn observed(&self) -> Vec<TokenStream> {
-        let (krate, events) = (&self.chart.krate, self.chart.events.items.iter().enumerate());
-        let observed = events.filter(|(_, event)| event.origin == Origin::Observed);
-        let described = observed.map(|(index, Event { variant, .. })| {
-            let (index, parts) = (number(index), bindings("a", &variant.fields));
-            let types = variant.fields.iter().map(|field| &field.ty);
-            let (places, event) = ((0..parts.len()).map(number), construct(&self.event, variant, &parts));
-            quote!(__cc::Observed {
-                event: #index,
-                codecs: || __cc::vec![#(#krate::__codec!(#types)),*],
-                build: |_parts| { #(let #parts = __cc::part(&_parts[#places]);)* __cc::Datum::share(&#event) },
-            })
-        });
-        described.collect()
-    }
-
     /// What the test macros ask of a chart at compile time, since they cannot see its declaration.
     fn for_test_macros(&self, ways: &[Way<'_>]) -> TokenStream {
         let (name, reply, krate) = (&self.chart.name, &self.reply, &self.chart.krate);
-        let bounds = ways.iter().flat_map(|way| {
-            way.fields.iter().filter(|field| field.generator.is_none() && !is_primitive(field)).map(
-                |field| {
+        let mut bounds = Vec::new();
+        for way in ways {
+            for field in way.fields {
+                if field.generator.is_none() && !is_primitive(field) {
                     let (ty, marker) = (&field.ty, marker(Some(&way.event.variant), field));
-                    quote_spanned!(ty.span()=> for<'x> #ty: __cc::HasGenerator<__field::#marker>)
-                },
-            )
-        });
+                    bounds.push(quote_spanned!(ty.span()=> for<'x> #ty: __cc::HasGenerator<__field::#marker>));
+                }
+            }
+        }
         let replies = self.chart.events.items.iter().map(|event| {
             let variant = &event.variant.ident;
             match &event.reply {

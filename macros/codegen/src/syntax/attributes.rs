@@ -40,35 +40,26 @@ impl Attributes {
 
     /// Keeps doc comments and those that `place` allows.
     pub fn only(mut self, allowed: &[&str], place: &str, errors: &mut Errors) -> Self {
-        self.0.retain(|Attribute { name, .. }| {
-            let fits = name == "doc" || allowed.iter().any(|allowed| name == allowed);
-            if !fits {
-                errors
-                    .add(name.span(), format!("`#[{name}]` has no meaning on {place}; remove it"));
-            }
-            fits
-        });
+        Attribute::only(&mut self.0, allowed, place, errors);
         self
     }
 
-    fn named(&self, name: &str) -> impl Iterator<Item = &Attribute> {
-        self.0.iter().filter(move |attribute| attribute.name == name)
+    fn named<'a>(&'a self, name: &str) -> Vec<&'a Attribute> {
+        self.0.iter().filter(|attribute| attribute.name == name).collect()
     }
 
     /// The attributes with these names, as written.
     pub fn verbatim(&self, names: &[&str]) -> TokenStream {
-        let kept =
-            self.0.iter().filter(|attribute| names.iter().any(|name| attribute.name == name));
-        kept.map(|attribute| attribute.whole.clone()).collect()
+        Attribute::written(&self.0, &|attribute| attribute.is_any(names))
     }
 
     fn single(&self, name: &str, errors: &mut Errors) -> Option<&Attribute> {
-        let mut named = self.0.iter().filter(|attribute| attribute.name == name);
-        let first = named.next();
-        named.for_each(|again| {
-            errors.add(again.name.span(), format!("duplicate `#[{name}]`; remove one"))
-        });
-        first
+        let named = self.named(name);
+        let (first, again) = named.split_first()?;
+        for again in again {
+            errors.add(again.name.span(), format!("duplicate `#[{name}]`; remove one"));
+        }
+        Some(first)
     }
 
     pub fn flag(&self, name: &str, errors: &mut Errors) -> bool {
@@ -93,39 +84,42 @@ impl Attributes {
     }
 
     pub fn strings(&self, name: &str, errors: &mut Errors) -> Vec<String> {
-        let what = format!("text in quotes, as in `#[{name}(\"..\")]`");
-        self.arguments(name, &what, errors, |cursor, _| Ok(cursor.string(&what)?.value()))
+        let (what, mut strings) =
+            (format!("text in quotes, as in `#[{name}(\"..\")]`"), Vec::new());
+        self.arguments(name, &what, errors, &mut |cursor, _| {
+            strings.push(cursor.string(&what)?.value());
+            Ok(())
+        });
+        strings
     }
 
     pub fn allowed(&self, errors: &mut Errors) -> Vec<Lint> {
-        let names = Lint::ALL.map(|(_, name)| name);
-        let lints = self.arguments("allow", "the name of a check", errors, |cursor, errors| {
-            let (span, name) = (cursor.span(), cursor.ident("the name of a check")?.to_string());
-            if !names.contains(&&*name) {
-                errors.add(span, unknown("check", &name, names));
+        let (what, mut lints) = ("the name of a check", Vec::new());
+        self.arguments("allow", what, errors, &mut |cursor, errors| {
+            let (span, name) = (cursor.span(), cursor.ident(what)?.to_string());
+            let meant = nearest(&name, Lint::ALL);
+            if meant.is_none_or(|meant| meant.as_ref() != name) {
+                errors.add(span, unknown("check", &name, Lint::ALL));
             }
-            let meant = nearest(&name, names);
-            Ok(Lint::ALL.into_iter().find(|(_, known)| Some(*known) == meant))
+            lints.extend(meant);
+            Ok(())
         });
-        lints.into_iter().flatten().map(|(lint, _)| lint).collect()
+        lints
     }
 
-    fn arguments<T>(
+    fn arguments(
         &self,
         name: &str,
         what: &str,
         errors: &mut Errors,
-        item: impl Fn(&mut Cursor, &mut Errors) -> Parsed<T>,
-    ) -> Vec<T> {
-        let mut items = Vec::new();
+        item: &mut dyn FnMut(&mut Cursor, &mut Errors) -> Parsed<()>,
+    ) {
         for attribute in self.named(name) {
             if attribute.arguments.is_empty() {
                 errors.add(attribute.name.span(), format!("expected {what}"));
             }
-            items.extend(Cursor::new(attribute.arguments.clone()).list(errors, &item));
+            Cursor::new(attribute.arguments.clone()).each(errors, item);
         }
-
-        items
     }
 
     /// Gives a state, or the root, what any state may carry.

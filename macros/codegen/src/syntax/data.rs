@@ -7,7 +7,7 @@ use super::attributes::Attributes;
 use crate::chart::{Case, Event, Field, Origin, Shape, Variant};
 use crate::cursor::Cursor;
 use crate::errors::{Errors, Parsed, error, unknown};
-use crate::tokens::{starts_with, stream};
+use crate::tokens::starts_with;
 
 /// What may follow each part of an event.
 const CLAUSES: [&str; 5] = [",", "when", "->", "else", "cases"];
@@ -17,7 +17,7 @@ pub(super) fn distinct<T>(
     items: &mut Vec<T>,
     what: &str,
     errors: &mut Errors,
-    name: impl Fn(&T) -> &Ident,
+    name: fn(&T) -> &Ident,
 ) {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| {
@@ -53,11 +53,11 @@ fn field(cursor: &mut Cursor, position: Option<usize>, errors: &mut Errors) -> P
         }
     };
     let ty = cursor.ty("a type", &[",", "in", "="], errors);
-    let mut field = Field { docs, name, ty, generator: None, initial: None };
+    let mut field = Field { docs, ..Field::new(name, ty) };
     if cursor.eat("in") {
-        field.generator = errors.keep(cursor.whole::<syn::Expr>("a generator", &[","]));
+        field.generator = errors.keep(cursor.expression("a generator", &[","]));
     } else if cursor.eat("=") {
-        let initial = errors.keep(cursor.whole::<syn::Expr>("an initial value", &[","]));
+        let initial = errors.keep(cursor.expression("an initial value", &[","]));
         field.initial = initial.or_else(|| Some(quote::quote!(::core::unreachable!())));
     }
     Ok(field)
@@ -90,7 +90,7 @@ fn variant(
             format!("a field of an {what} has no initial value; remove the `=`"),
         );
     }
-    Ok(Variant { docs, name: ident.unraw().to_string(), ident, shape, fields })
+    Ok(Variant { docs, ..Variant::new(ident, shape, fields) })
 }
 
 pub(super) fn effect(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Variant> {
@@ -129,11 +129,11 @@ pub(crate) fn event(cursor: &mut Cursor, errors: &mut Errors) -> Parsed<Event> {
         let (slot, clause) = if cursor.eat("->") {
             (&mut event.reply, cursor.ty("the type of the reply", &CLAUSES, errors))
         } else if cursor.eat("when") {
-            (&mut event.when, cursor.whole::<syn::Expr>("a condition", &CLAUSES)?)
+            (&mut event.when, cursor.expression("a condition", &CLAUSES)?)
         } else if cursor.eat("else") {
             (
                 &mut event.refusal,
-                cursor.whole::<syn::Expr>("the reply to give when it is refused", &CLAUSES)?,
+                cursor.expression("the reply to give when it is refused", &CLAUSES)?,
             )
         } else if cursor.eat("cases") {
             let cases = Cursor::inside(&cursor.block()?)
@@ -173,27 +173,19 @@ fn case(cursor: &mut Cursor, event: &Variant, errors: &mut Errors) -> Parsed<Cas
         Attributes::read(cursor, errors)?.only(&["weight"], "a case", errors).weight(errors);
     let (name, mut fields) = (cursor.ident("the name of a case")?, event.fields.clone());
     if let Some(group) = cursor.group(Delimiter::Brace) {
-        Cursor::inside(&group).list(errors, |cursor, _| {
-            let (span, named) = (cursor.span(), stream(&cursor.rest()[..1]).to_string());
-            let is_named =
-                |(at, field): &(usize, &mut Field)| field.name == named || at.to_string() == named;
-            let Some((_, field)) = fields.iter_mut().enumerate().find(is_named) else {
-                return error(
-                    span,
-                    unknown(
-                        "field",
-                        &named,
-                        event.fields.iter().map(|field| field.name.to_string()),
-                    ),
-                );
+        Cursor::inside(&group).each(errors, &mut |cursor, _| {
+            let (span, named) = (cursor.span(), cursor.rest()[0].to_string());
+            let is_named = |&at: &usize| fields[at].name == named || at.to_string() == named;
+            let Some(at) = (0..fields.len()).find(is_named) else {
+                let known = fields.iter().map(|field| field.name.to_string());
+                return error(span, unknown("field", &named, known));
             };
             cursor.at += 1;
             cursor.expect("in")?;
-            field.generator = Some(cursor.whole::<syn::Expr>("a generator", &[","])?);
+            fields[at].generator = Some(cursor.expression("a generator", &[","])?);
             Ok(())
         });
     }
-    let when =
-        cursor.eat("when").then(|| cursor.whole::<syn::Expr>("a condition", &[","])).transpose()?;
+    let when = cursor.eat("when").then(|| cursor.expression("a condition", &[","])).transpose()?;
     Ok(Case { name, weight, when, fields })
 }

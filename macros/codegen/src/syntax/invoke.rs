@@ -2,10 +2,10 @@
 
 use proc_macro2::Delimiter;
 
-use super::lines::Parser;
+use super::Parser;
+use crate::chart::{Fixed, Invoked};
 use crate::cursor::Cursor;
 use crate::errors::Parsed;
-use crate::family::{Fixed, Invoked};
 
 impl Parser<'_> {
     pub fn invoke(&mut self, cursor: &mut Cursor, state: usize) -> Parsed<()> {
@@ -17,7 +17,7 @@ impl Parser<'_> {
         }
         let outcome =
             cursor.group(Delimiter::Parenthesis).or_else(|| cursor.group(Delimiter::Brace));
-        let time = cursor.eat("after").then(|| cursor.some_until("a time", &[";"])).transpose()?;
+        let time = cursor.clause("after", "a time", &[";"])?;
         match (outcome, time.map(|time| self.delay(time, false)).transpose()?) {
             (None, None) => self.chart.states[state].invokes.push(name),
             (outcome, delay) => {

@@ -1,26 +1,24 @@
-//! What follows the name of a property, in a chart and in a `model_test!` block.
+//! A chart's properties. What follows the name is the same in a `model_test!` block.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenTree};
 
-use crate::chart::Temporal;
+use super::{Parser, path};
+use crate::chart::{Claim, Property, Targets, Temporal};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error};
-
-/// The words that open a property with a name and conditions.
-pub(crate) const KINDS: [&str; 6] =
-    ["always", "never", "sometimes", "eventually", "until", "respond"];
+use crate::tokens::text;
 
 /// `[within BOUND]: CONDITION [=> CONDITION]`
 pub(crate) fn temporal(cursor: &mut Cursor, keyword: &Ident) -> Parsed<Temporal> {
     let word = keyword.to_string();
     let mut within = None;
     if cursor.sees("within") {
-        if !KINDS[3..].contains(&&*word) {
+        if !matches!(&*word, "eventually" | "until" | "respond") {
             let message = "only `eventually`, `until` and `respond` take a bound; remove it";
             return error(cursor.span(), message);
         }
         cursor.eat("within");
-        within = Some(bound(cursor)?);
+        within = Some(cursor.some_until_colon("a number of steps, or a time such as `30s`")?);
     }
     cursor.expect(":")?;
     let (first, second) = match &*word {
@@ -39,12 +37,25 @@ pub(crate) fn temporal(cursor: &mut Cursor, keyword: &Ident) -> Parsed<Temporal>
     Ok(Temporal { keyword: keyword.clone(), within, conditions })
 }
 
-/// The tokens up to the first `:` that is not part of a path.
-fn bound(cursor: &mut Cursor) -> Parsed<TokenStream> {
-    let from = cursor.at;
-    cursor.some_until("a number of steps, or a time such as `30s`", &[":", ";"])?;
-    while cursor.eat("::") {
-        cursor.until(&[":", ";"]);
+impl Parser<'_> {
+    pub fn property(&mut self, cursor: &mut Cursor, keyword: &Ident) -> Parsed<()> {
+        let span = cursor.span();
+        let (name, claim) = if keyword != "reachable" {
+            let name = cursor
+                .string(&format!("a name in quotes, as in `{keyword} \"name\": CONDITION;`"))?
+                .value();
+            (name, Claim::Temporal(temporal(cursor, keyword)?))
+        } else if let Some(TokenTree::Literal(_)) = cursor.rest().first() {
+            (
+                cursor.string("a state, or a tag in quotes")?.value(),
+                Claim::Reachable(Targets::default()),
+            )
+        } else {
+            let from = cursor.at;
+            let paths = vec![path(cursor)?];
+            (text(&cursor.since(from)), Claim::Reachable(Targets { paths, states: Vec::new() }))
+        };
+        self.chart.properties.push(Property { name, span, claim });
+        cursor.expect(";")
     }
-    Ok(cursor.since(from))
 }

@@ -1,110 +1,19 @@
 //! `on`, `auto`, `after` and `at`.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 
+use super::Parser;
 use super::attributes::Attributes;
-use super::lines::{KEYWORDS, Parser};
-use crate::chart::{Alternative, Delay, Path, Segment, Targets, Timer, Transition, Trigger};
+use super::pattern::{alternatives, without_action};
+use super::state::{ends_a_line, targets};
+use crate::chart::{Delay, Targets, Timer, Transition, Trigger};
 use crate::cursor::Cursor;
 use crate::errors::{Parsed, error};
-use crate::tokens::{duration, is_word, open, starts_with, stream, text, unwrapped};
+use crate::fragments;
+use crate::tokens::{duration, stream, text, unwrapped};
 
 const AFTER_TRIGGER: [&str; 5] = ["if", "->", "=>", "do", ";"];
-
-pub(crate) fn path(cursor: &mut Cursor) -> Parsed<Path> {
-    let mut segments = Vec::new();
-    loop {
-        let name = cursor.ident("the name of a state")?;
-        segments.push(Segment {
-            name,
-            index: cursor.group(Delimiter::Bracket).map(|group| group.stream()),
-        });
-        if !cursor.eat(".") {
-            return Ok(Path(segments));
-        }
-    }
-}
-
-pub(super) fn targets(cursor: &mut Cursor) -> Parsed<Vec<Path>> {
-    let mut paths = vec![path(cursor)?];
-    while cursor.eat(",") {
-        if ends_a_line(cursor) {
-            return error(cursor.last_span(), "expected `;`, found `,`");
-        }
-        paths.push(path(cursor)?);
-    }
-    Ok(paths)
-}
-
-fn ends_a_line(cursor: &Cursor) -> bool {
-    cursor.is_empty() || KEYWORDS.iter().chain(&["#"]).any(|word| cursor.sees(word))
-}
-
-/// Refuses a pattern that runs on into an action, which has lost its `do`.
-fn without_action(pattern: TokenStream) -> Parsed<TokenStream> {
-    for token in open(pattern.clone()) {
-        let TokenTree::Group(block) = token else { continue };
-        let inside = open(block.stream());
-        let is_code = |at| {
-            starts_with(&inside[at..], ";")
-                || is_word(&inside[at], "ctx") && starts_with(&inside[at + 1..], ".")
-        };
-        if block.delimiter() == Delimiter::Brace && (0..inside.len()).any(is_code) {
-            return error(block.span_open(), "expected `do` before this block");
-        }
-    }
-    Ok(pattern)
-}
-
-/// Refuses a pattern that binds `name`, which the code beside it has for something else.
-pub(crate) fn spare(name: &str, pattern: TokenStream) -> Parsed<()> {
-    let tokens = open(pattern);
-    (0..tokens.len()).try_for_each(|at| match &tokens[at] {
-        TokenTree::Group(group) => spare(name, group.stream()),
-        word if is_word(word, name) && !starts_with(&tokens[at + 1..], ":") => error(
-            word.span(),
-            format!("`{name}` is taken here; bind another name, as in `{{ {name}: other }}`"),
-        ),
-        _ => Ok(()),
-    })
-}
-
-/// The alternatives of a pattern over events, or `None` if one of them is `_`.
-pub(crate) fn alternatives(pattern: TokenStream) -> Parsed<Option<Vec<Alternative>>> {
-    spare("ctx", pattern.clone())?;
-    let mut cursor = Cursor::new(stream(&unwrapped(pattern)));
-    let (mut alternatives, mut any) = (Vec::new(), false);
-    cursor.eat("|");
-    loop {
-        if cursor.eat("_") {
-            any = true;
-        } else {
-            let (mut name, mut binding) = (cursor.name("the name of an event, or `_`")?, None);
-            if cursor.eat("@") {
-                binding = Some(std::mem::replace(&mut name, cursor.name("the name of an event")?));
-            }
-            while cursor.eat("::") {
-                name = cursor.name("the name of an event")?;
-            }
-            let fields =
-                cursor.group(Delimiter::Parenthesis).or_else(|| cursor.group(Delimiter::Brace));
-            alternatives.push(Alternative {
-                name,
-                binding,
-                fields,
-                event: 0,
-                refutable: false,
-                binds: false,
-            });
-        }
-        if cursor.is_empty() {
-            return Ok((!any).then_some(alternatives));
-        } else if !cursor.eat("|") {
-            return cursor.expected("`|`, `if`, `=>`, `do` or `;`");
-        }
-    }
-}
 
 impl Parser<'_> {
     /// `from` is where the keyword stands.
@@ -138,10 +47,7 @@ impl Parser<'_> {
             )?),
         };
         let text = text(&cursor.since(from));
-        let guard = cursor
-            .eat("if")
-            .then(|| cursor.some_until("a guard", &AFTER_TRIGGER[2..]))
-            .transpose()?;
+        let guard = cursor.clause("if", "a guard", &AFTER_TRIGGER[2..])?;
         let thin = cursor.sees("->");
         if thin {
             self.errors.keep(cursor.expect("=>"));
@@ -156,16 +62,13 @@ impl Parser<'_> {
             self.errors.add(span, "`#[reenter]` needs a target; add `=>` and this state's name");
         }
         self.chart.transitions.push(Transition {
-            source,
-            span,
-            trigger,
-            text,
             guard,
             targets: Targets { paths, states: Vec::new() },
             reenter,
             action,
             requirements: attributes.strings("requirement", self.errors),
             allowed: attributes.allowed(self.errors),
+            ..Transition::new(source, span, trigger, text)
         });
         Ok(())
     }
@@ -193,7 +96,7 @@ impl Parser<'_> {
         Ok(match (duration(&tokens).transpose()?, &tokens[..]) {
             (Some(nanos), _) if deadline => {
                 let krate = &self.chart.krate;
-                Delay::Deadline(crate::emit::duration(&quote::quote!(#krate::__private), nanos))
+                Delay::Deadline(fragments::duration(&quote!(#krate::__private), nanos))
             }
             (Some(nanos), _) => Delay::Fixed(nanos),
             (None, [TokenTree::Literal(literal)]) => {

@@ -1,10 +1,11 @@
 //! `#[cfg(..)]` on a line of a block of rules.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
-use super::block::take_line;
+use super::lines::take_line;
 use crate::cursor::Cursor;
+use crate::tokens::regroup;
 
 /// Only rustc knows whether a condition holds. So the test is written again, once with its first such
 /// line and once without, and rustc expands the one that applies.
@@ -21,8 +22,7 @@ pub(super) fn fork(test: TokenStream, krate: &TokenStream) -> Option<TokenStream
         let (condition, below) = (attributes.remove(at).arguments, cursor.until(&[]));
         let attributes = attributes.iter().map(|it| &it.whole);
         let [with, without] = [quote!(#(#attributes)* #line), TokenStream::new()].map(|line| {
-            let mut lines = Group::new(Delimiter::Brace, quote!(#above #line #below));
-            lines.set_span(body.span());
+            let lines = regroup(&body, Delimiter::Brace, quote!(#above #line #below));
             quote!(#krate::model_test! { #(#head)* #lines })
         });
         return Some(quote!(#[cfg(#condition)] #with #[cfg(not(#condition))] #without));

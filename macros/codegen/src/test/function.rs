@@ -5,13 +5,16 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::options;
+use super::options::{self, Setting};
 use crate::cursor::{Attribute, Cursor};
 use crate::errors::{Errors, Parsed, error};
 use crate::tokens::{shown_at, stream, text};
 
 /// The options without which a failing run could not be played again.
 const SHAPING: [&str; 3] = ["generator", "generator_with", "start_from"];
+
+/// The attributes that go on the body, and not on the `#[test]`.
+const LINTS: [&str; 5] = ["allow", "warn", "deny", "forbid", "expect"];
 
 /// A test in the function form. Its body is never parsed.
 pub(super) struct Test {
@@ -77,7 +80,7 @@ fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
     let mut inside = Cursor::inside(&parameters);
     let run = inside.until(&[":"]);
     let ty = (inside.eat(":") && inside.eat("&") && inside.eat("mut"))
-        .then(|| inside.whole::<syn::Type>("a type", &[","]));
+        .then(|| inside.unchecked_ty("a type", &[","]));
     inside.eat(",");
     let Some(Ok(ty)) = ty.filter(|_| inside.is_empty()) else {
         return error(parameters.span(), SHAPE);
@@ -105,98 +108,38 @@ fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
 
 impl Test {
     pub(super) fn expand(self, errors: &mut Errors) -> TokenStream {
-        let Self {
-            attributes,
-            options,
-            visibility,
-            asyncness,
-            name,
-            run,
-            ty,
-            output,
-            body,
-            shared,
-        } = self;
-        let mut settings = options::parse(options, errors);
+        let (Self { attributes, visibility, name, .. }, function) = (&self, self.function());
+        let mut settings = options::parse(self.options.clone(), errors);
         let shards = options::shards(&mut settings, errors);
-        let shared = shared.map(|stage| (stage, options::concurrent(&mut settings, errors)));
-        let is =
-            |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.name == name);
-        let those = |keep: &dyn Fn(&Attribute) -> bool| {
-            attributes.iter().filter(|a| keep(a)).map(|a| a.whole.clone()).collect::<TokenStream>()
-        };
-        let lints = ["allow", "warn", "deny", "forbid", "expect"];
-        let on_body = those(&|attribute| is(attribute, &lints) || is(attribute, &["cfg"]));
-        let on_test = those(&|attribute| !is(attribute, &lints) && !is(attribute, &["test"]));
-
-        let (plain, function) =
-            (name.unraw().to_string(), format_ident!("{name}_body", span = Span::call_site()));
-        let played = if asyncness.is_none() && output.is_empty() {
-            quote!(#visibility fn #function(#run: &mut #ty) #body)
-        } else {
-            let inner = Ident::new(&format!("__{plain}"), Span::call_site());
-            let call = if asyncness.is_some() {
-                quote!(<#ty>::__block_on(#inner(run)))
-            } else {
-                quote!(#inner(run))
-            };
-            let finish = quote_spanned!(output.span()=> <#ty>::__finish(#call));
+        let shared =
+            self.shared.as_ref().map(|it| (it, options::concurrent(&mut settings, errors)));
+        let on_body = Attribute::written(attributes, &|it| it.is_any(&LINTS) || it.name == "cfg");
+        let on_test = Attribute::written(attributes, &|it| !it.is_any(&LINTS) && it.name != "test");
+        let test = |name: &Ident, campaign: &Ident, finish: TokenStream| {
+            let campaign = self.campaign(campaign, &settings);
             quote! {
-                #visibility fn #function(run: &mut #ty) {
-                    #[allow(clippy::unused_async, clippy::unnecessary_wraps, clippy::future_not_send)]
-                    #asyncness fn #inner(#run: &mut #ty) #output #body
-                    #finish;
+                #on_test
+                #[test]
+                #visibility fn #name() {
+                    #campaign #finish;
                 }
             }
         };
-        // A generator that the test supplies may be the one that the chart lacks.
-        let supplies = settings
-            .iter()
-            .any(|setting| setting.name == "generator" || setting.name == "generator_with");
-        let generable = (!supplies).then(|| quote_spanned!(shown_at(name.span())=> .__generable()));
-        let shaping: String = (settings.iter())
-            .filter(|setting| SHAPING.iter().any(|name| setting.name == name))
-            .map(|setting| format!(".{}({})", setting.name, text(&setting.arguments)))
-            .collect();
-        let shaping = (!shaping.is_empty()).then(|| quote!(.__shaped_by(#shaping)));
-        let unsaved = attributes
-            .iter()
-            .any(|attribute| is(attribute, &["should_panic"]))
-            .then(|| quote!(.save_failures(false)));
-        let calls: TokenStream = settings.into_iter().map(|setting| setting.call).collect();
-        let body_name = function.to_string();
-        let campaign = |plain: &str| {
-            let path = quote!(::core::concat!(::core::module_path!(), "::", #plain));
-            let new = quote_spanned!(shown_at(name.span())=> <#ty>::__campaign(#path, #body_name));
-            quote!(#new #generable #unsaved #shaping #calls)
-        };
-        let concurrent = shared.map(|(stage, calls)| {
+        let mut tests = TokenStream::new();
+        match shards {
+            None => tests = test(name, name, quote!(.__test(#function))),
+            Some(of) => {
+                for n in 1..=of {
+                    let shard = format_ident!("{name}_shard_{n}_of_{of}");
+                    tests.extend(test(&shard, name, quote!(.shard(#n, #of).__test(#function))));
+                }
+            }
+        }
+        if let Some((stage, calls)) = shared {
             let name = format_ident!("{name}_concurrent");
-            let campaign = campaign(&name.to_string());
-            quote! {
-                #on_test
-                #[test]
-                #visibility fn #name() {
-                    #campaign #calls.__test_concurrent(#stage);
-                }
-            }
-        });
-        let campaign = campaign(&plain);
-        let test = |name: Ident, shard: TokenStream| {
-            quote! {
-                #on_test
-                #[test]
-                #visibility fn #name() {
-                    #campaign #shard.__test(#function);
-                }
-            }
-        };
-        let tests = match shards {
-            None => test(name.clone(), TokenStream::new()),
-            Some(of) => (1..=of)
-                .map(|n| test(format_ident!("{name}_shard_{n}_of_{of}"), quote!(.shard(#n, #of))))
-                .collect(),
-        };
+            tests.extend(test(&name, &name, quote!(#calls.__test_concurrent(#stage))));
+        }
+        let played = self.played();
         quote! {
             #on_body
             #[doc(hidden)]
@@ -204,7 +147,59 @@ impl Test {
             #played
 
             #tests
-            #concurrent
         }
+    }
+
+    /// The name of the function that plays one run.
+    fn function(&self) -> Ident {
+        format_ident!("{}_body", self.name, span = Span::call_site())
+    }
+
+    /// That function, which is never `async` and returns nothing.
+    fn played(&self) -> TokenStream {
+        let (Self { visibility, asyncness, run, ty, output, body, .. }, function) =
+            (self, self.function());
+        if asyncness.is_none() && output.is_empty() {
+            return quote!(#visibility fn #function(#run: &mut #ty) #body);
+        }
+        let inner = format_ident!("__{}", self.name, span = Span::call_site());
+        let call = match asyncness {
+            Some(_) => quote!(<#ty>::__block_on(#inner(run))),
+            None => quote!(#inner(run)),
+        };
+        let finish = quote_spanned!(output.span()=> <#ty>::__finish(#call));
+        quote! {
+            #visibility fn #function(run: &mut #ty) {
+                #[allow(clippy::unused_async, clippy::unnecessary_wraps, clippy::future_not_send)]
+                #asyncness fn #inner(#run: &mut #ty) #output #body
+                #finish;
+            }
+        }
+    }
+
+    /// The builder of the campaign with this name, with the settings applied.
+    fn campaign(&self, name: &Ident, settings: &[Setting]) -> TokenStream {
+        let (ty, here) = (&self.ty, shown_at(self.name.span()));
+        let (name, function) = (name.unraw().to_string(), self.function().to_string());
+        let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
+        let mut campaign = quote_spanned!(here=> <#ty>::__campaign(#path, #function));
+        // A generator that the test supplies may be the one that the chart lacks.
+        if !settings.iter().any(|it| it.name == "generator" || it.name == "generator_with") {
+            campaign.extend(quote_spanned!(here=> .__generable()));
+        }
+        if self.attributes.iter().any(|attribute| attribute.name == "should_panic") {
+            campaign.extend(quote!(.save_failures(false)));
+        }
+        let mut shaping = String::new();
+        for Setting { name, arguments, .. } in settings {
+            if SHAPING.contains(&&*name.to_string()) {
+                shaping += &format!(".{name}({})", text(arguments));
+            }
+        }
+        if !shaping.is_empty() {
+            campaign.extend(quote!(.__shaped_by(#shaping)));
+        }
+        campaign.extend(options::calls(settings));
+        campaign
     }
 }

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 
 use crate::cursor::Cursor;
 use crate::errors::{Errors, Parsed, error, unknown};
+use crate::fragments;
 use crate::tokens::{duration, open};
 
 pub(super) struct Setting {
@@ -23,7 +24,12 @@ fn take(settings: &mut Vec<Setting>, name: &str) -> Option<Setting> {
 pub(super) fn concurrent(settings: &mut Vec<Setting>, errors: &mut Errors) -> TokenStream {
     let options = take(settings, "concurrent").map(|setting| setting.arguments);
     let options = options.filter(|options| options.to_string() != "true").unwrap_or_default();
-    parse(options, errors).into_iter().map(|setting| setting.call).collect()
+    calls(&parse(options, errors))
+}
+
+pub(super) fn calls(settings: &[Setting]) -> TokenStream {
+    let calls = settings.iter().map(|setting| &setting.call);
+    quote!(#(#calls)*)
 }
 
 /// Takes `shards = N` out of the settings. It says how many tests to write, so it is no call.
@@ -45,9 +51,9 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
         if let Some(arguments) = cursor.group(Delimiter::Parenthesis) {
             let mut inside = Cursor::inside(&arguments);
             if inside.ident("").is_ok() && inside.sees("=") && !inside.sees("==") {
-                let calls = parse(arguments.stream(), errors).into_iter().map(|inner| inner.call);
+                let calls = calls(&parse(arguments.stream(), errors));
                 let it = Ident::new("it", Span::mixed_site());
-                let call = quote_spanned!(name.span()=> .#name(|#it| #it #(#calls)*));
+                let call = quote_spanned!(name.span()=> .#name(|#it| #it #calls));
                 return Ok(Setting { call, arguments: arguments.stream(), name });
             }
             let call = quote_spanned!(name.span()=> .#name #arguments);
@@ -57,12 +63,12 @@ pub(super) fn parse(options: TokenStream, errors: &mut Errors) -> Vec<Setting> {
             false if name == "paths" && (cursor.is_empty() || cursor.sees(",")) => {
                 quote!(transitions)
             }
-            true => cursor.whole::<syn::Expr>("a value", &[","])?,
+            true => cursor.expression("a value", &[","])?,
             false if cursor.is_empty() || cursor.sees(",") => quote_spanned!(name.span()=> true),
             false => return cursor.expected("`=`, `(` or `,`"),
         };
         let value = match duration(&open(value.clone())).transpose()? {
-            Some(nanos) => crate::emit::duration(&quote!(::core::time), nanos),
+            Some(nanos) => fragments::duration(&quote!(::core::time), nanos),
             // A generic `block_on` cannot be passed as it is, since it must take a future of any lifetime.
             None if name == "executor" && syn::parse2::<syn::ExprPath>(value.clone()).is_ok() => {
                 quote!(|run| #value(run))

@@ -3,86 +3,15 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 
 use super::block::oracle;
+use super::scope::Scope;
 use crate::cursor::{Attribute, Cursor};
-use crate::emit::{bounds, condition};
 use crate::errors::{Errors, Parsed, error};
-use crate::tokens::{calls, is_group, is_qualified, is_word, rewrite, shown_at, stream};
-use crate::xstate::pascal;
-
-/// What a block's set-up gives its rules.
-pub(super) struct Scope {
-    /// The names that it declares, and `run`.
-    names: Vec<String>,
-    home: Span,
-    /// Whether the test returns a `Result`.
-    fallible: bool,
-}
-
-impl Visit<'_> for Scope {
-    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-        self.names.push(pattern.ident.to_string());
-    }
-
-    fn visit_expr(&mut self, _: &syn::Expr) {}
-
-    fn visit_item(&mut self, item: &syn::Item) {
-        self.names.extend(match item {
-            syn::Item::Const(item) => Some(item.ident.to_string()),
-            syn::Item::Static(item) => Some(item.ident.to_string()),
-            syn::Item::Fn(item) => Some(item.sig.ident.to_string()),
-            _ => None,
-        });
-    }
-}
-
-/// Whether the code uses one of these variables, and not a field or a method of the same name.
-fn uses(code: &TokenStream, names: &[String]) -> bool {
-    let tokens: Vec<_> = code.clone().into_iter().collect();
-    tokens.iter().enumerate().any(|(at, token)| match token {
-        TokenTree::Group(group) => uses(&group.stream(), names),
-        TokenTree::Ident(_) if is_qualified(&tokens, at) => false,
-        token => crate::tokens::mentions(&token.to_token_stream(), names),
-    })
-}
-
-impl Scope {
-    pub fn new(setup: &TokenStream, home: Span, fallible: bool) -> Self {
-        let mut scope = Self { names: vec!["run".into()], home, fallible };
-        for statement in syn::Block::parse_within.parse2(setup.clone()).unwrap_or_default() {
-            scope.visit_stmt(&statement);
-        }
-        scope
-    }
-
-    /// The user's code, with its `run` the one that the body is given.
-    pub fn code(&self, code: &TokenStream) -> TokenStream {
-        rewrite(code.clone(), (&["ctx", "run"], self.home), &mut |_, _| None)
-    }
-}
-
-/// Finds a `return` that would end the run as if it had passed.
-struct Returns {
-    found: Option<Span>,
-    fallible: bool,
-}
-
-impl Visit<'_> for Returns {
-    fn visit_expr_return(&mut self, expr: &syn::ExprReturn) {
-        let value = expr.expr.to_token_stream().into_iter().next();
-        if !self.fallible || value.is_none_or(|value| is_word(&value, "Ok")) {
-            self.found.get_or_insert(expr.span());
-        }
-    }
-
-    fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
-    fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
-    fn visit_item(&mut self, _: &syn::Item) {}
-}
+use crate::fragments::{bounds, condition, strategy};
+use crate::tokens::{calls, is_group, is_word, rewrite, shown_at, stream, uses};
+use crate::words::pascal;
 
 /// Where an argument comes from.
 enum Origin {
@@ -119,8 +48,8 @@ pub(super) struct Rule {
 fn argument(cursor: &mut Cursor, scope: &Scope, late: &mut Vec<String>) -> Parsed<Argument> {
     let mutable = cursor.eat("mut").then(|| quote!(mut));
     let (from, name) = (cursor.at, cursor.name("the name of an argument")?);
-    let ty = cursor.eat(":").then(|| cursor.whole::<syn::Type>("a type", &[",", "in"]));
-    let generator = cursor.eat("in").then(|| cursor.whole::<syn::Expr>("a generator", &[","]));
+    let ty = cursor.eat(":").then(|| cursor.unchecked_ty("a type", &[",", "in"]));
+    let generator = cursor.eat("in").then(|| cursor.expression("a generator", &[","]));
     let (ty, generator) = (ty.transpose()?, generator.transpose()?.unwrap_or_default());
     let origin = match &Cursor::new(generator.clone()).rest() {
         [word, TokenTree::Group(pool)] if is_word(word, "reuse") || is_word(word, "consume") => {
@@ -144,24 +73,19 @@ fn argument(cursor: &mut Cursor, scope: &Scope, late: &mut Vec<String>) -> Parse
 fn generator(code: &TokenStream) -> TokenStream {
     match bounds(code, &mut |end| end.unwrap_or_else(|error| error.to_compile_error())) {
         Some((start, end)) => quote_spanned!(code.span()=> __cc::range((#start, #end))),
-        None if syn::parse2::<syn::LitStr>(code.clone()).is_ok() => quote!(__cc::regex(#code)),
-        None => code.clone(),
+        None => strategy(code, code.clone()),
     }
 }
 
 impl Rule {
     /// `rule NAME[(ARGUMENTS)] [-> TYPE] [when CONDITION] { .. }`
     pub fn read(
-        attributes: &[Attribute],
+        mut attributes: Vec<Attribute>,
         mut line: Cursor,
         scope: &Scope,
         errors: &mut Errors,
     ) -> Parsed<Self> {
-        if let Some(other) = attributes.iter().find(|a| a.name != "doc" && a.name != "weight") {
-            let message = format!("`#[{}]` has no meaning on a rule; remove it", other.name);
-            errors.add(other.name.span(), message);
-        }
-        let kept = attributes.iter().filter(|a| a.name == "doc" || a.name == "weight");
+        Attribute::only(&mut attributes, &["weight"], "a rule", errors);
         line.expect("rule")?;
         let (name, mut late) = (line.ident("the name of the rule")?, scope.names.clone());
         let arguments = line.group(Delimiter::Parenthesis).map_or_else(Vec::new, |group| {
@@ -178,18 +102,16 @@ impl Rule {
             return error(name.span(), message);
         };
         let mut head = Cursor::new(stream(head));
-        let reply = head.eat("->").then(|| head.some_until("a type", &["when"])).transpose()?;
-        let when = head.eat("when").then(|| head.some_until("a condition", &[])).transpose()?;
+        let reply = head.clause("->", "a type", &["when"])?;
+        let when = head.clause("when", "a condition", &[])?;
         if !head.is_empty() {
             return head.expected("`-> TYPE`, `when CONDITION` or the rule's block");
         }
-        let mut returns = Returns { found: None, fallible: scope.fallible };
-        syn::parse2(body.to_token_stream()).iter().for_each(|block| returns.visit_block(block));
-        if let Some(span) = returns.found {
+        if let Some(span) = scope.passing_return(body) {
             errors.add(span, "`return` would end the whole run; use `if`, or `assume!(CONDITION)`");
         }
         Ok(Self {
-            attributes: kept.map(|attribute| attribute.whole.clone()).collect(),
+            attributes: Attribute::written(&attributes, &|_| true),
             variant: Ident::new(&pascal(&name.unraw().to_string(), "Rule"), name.span()),
             asks_the_system: when.as_ref().is_some_and(|when| uses(when, &late)),
             when: when.map(|when| condition(&scope.code(&when))),

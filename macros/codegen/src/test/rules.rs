@@ -4,14 +4,17 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::block::{Block, take_line};
+use super::block::Block;
 use super::function::Test;
-use super::rule::{Rule, Scope};
+use super::lines::take_line;
+use super::rule::Rule;
+use super::scope::Scope;
 use crate::cursor::{Attribute, Cursor};
-use crate::emit::allow_reshaping;
 use crate::errors::{Errors, Parsed, error};
-use crate::tokens::mentions;
-use crate::xstate::pascal;
+use crate::fragments::allow_reshaping;
+use crate::statechart;
+use crate::tokens::{mentions, regroup};
+use crate::words::pascal;
 
 /// After one step in how many a `#[sampled]` invariant is checked.
 const SAMPLING: u64 = 50;
@@ -26,8 +29,9 @@ struct Invariant {
 #[derive(Default)]
 struct Checks {
     each_step: TokenStream,
-    /// Each with its `one_in`.
-    sampled: Vec<(u64, TokenStream)>,
+    sampled: Vec<TokenStream>,
+    /// For each of those.
+    one_in: Vec<u64>,
     finally: TokenStream,
 }
 
@@ -50,8 +54,7 @@ pub(super) fn expand(mut test: Test, krate: &TokenStream, errors: &mut Errors) -
     // Their mistakes are reported when the test is expanded.
     let settings = super::options::parse(test.options.clone(), &mut Errors::default());
     let concurrent = settings.iter().find(|it| it.name == "concurrent").map(|it| it.name.span());
-    let cfg = test.attributes.iter().filter(|it| it.name == "cfg");
-    let cfg: TokenStream = cfg.map(|it| it.whole.clone()).collect();
+    let cfg = Attribute::written(&test.attributes, &|attribute| attribute.name == "cfg");
     let mut output = block.chart(&test, concurrent.is_some(), errors);
     if let Some(span) = concurrent {
         test.shared = Some(format_ident!("{}_shared", test.name, span = Span::call_site()));
@@ -111,7 +114,7 @@ impl<'a> Rules<'a> {
                 invariants.extend(errors.keep(invariant(&attributes, line)));
                 continue;
             }
-            let rule = Rule::read(&attributes, line, &scope, errors);
+            let rule = Rule::read(attributes, line, &scope, errors);
             match errors.keep(rule) {
                 Some(rule) if rules.iter().any(|known| known.variant == rule.variant) => errors
                     .add(
@@ -146,13 +149,13 @@ impl<'a> Rules<'a> {
                 #(on #variants { .. } do { #ctx.__rules.one_more() #end })*
             }
         };
-        let chart = crate::syntax::parse(&mut Cursor::new(source), self.krate.clone(), errors);
+        let chart = statechart::read(&mut Cursor::new(source), self.krate.clone(), errors);
         let Some(mut chart) = chart else { return TokenStream::new() };
         for event in &mut chart.events.items {
             let rule = self.rules.iter().find(|rule| rule.variant == event.variant.ident);
             event.variant.name = rule.map(|rule| rule.name.unraw().to_string()).unwrap_or_default();
         }
-        crate::expand(&mut chart, errors)
+        statechart::expand(&mut chart, errors)
     }
 
     /// `preamble` opens each check.
@@ -166,7 +169,10 @@ impl<'a> Rules<'a> {
             named = block.named;
             checks.finally.extend(block.finally);
             match one_in {
-                Some(one_in) => checks.sampled.push((*one_in, block.checks)),
+                Some(one_in) => {
+                    checks.sampled.push(block.checks);
+                    checks.one_in.push(*one_in);
+                }
                 None => checks.each_step.extend(block.checks),
             }
         }
@@ -175,12 +181,11 @@ impl<'a> Rules<'a> {
 
     fn body(&self, test: &Test, errors: &mut Errors) -> Group {
         let (Self { krate, event, setup, .. }, run) = (self, &test.run);
-        let Checks { each_step, sampled, finally } = self.checks(
+        let Checks { each_step, sampled, one_in, finally } = self.checks(
             &Vec::from_iter(&self.invariants),
             quote!(__cc::oracle::checking(#run, __cc::Some(ORACLE));),
             errors,
         );
-        let (one_in, sampled): (Vec<_>, Vec<_>) = sampled.into_iter().unzip();
         let arms: Vec<_> =
             self.rules.iter().map(|rule| rule.arm(event, run, test.shared.is_some())).collect();
         let ok = (!test.output.is_empty()).then(|| quote!(::core::result::Result::Ok(())));
@@ -213,9 +218,7 @@ impl<'a> Rules<'a> {
             __cc::oracle::checking(#run, __cc::None);
             #ok
         };
-        let mut group = Group::new(Delimiter::Brace, lowered);
-        group.set_span(test.body.span());
-        group
+        regroup(&test.body, Delimiter::Brace, lowered)
     }
 
     /// The function that sets the system up for a concurrent run.
@@ -248,8 +251,9 @@ impl<'a> Rules<'a> {
             errors.add(span, message);
             return quote!(#signature {});
         }
-        let Checks { each_step, sampled, finally } = self.checks(&kept, TokenStream::new(), errors);
-        let sampled = sampled.into_iter().map(|(_, check)| check);
+        let Checks { each_step, sampled, finally, .. } =
+            self.checks(&kept, TokenStream::new(), errors);
+
         let reply = format_ident!("{chart}Reply");
         let arms: Vec<_> = self.rules.iter().map(|rule| rule.shared_arm(event, &reply)).collect();
         let exclusive = (0..self.rules.len()).filter(|&at| self.rules[at].asks_the_system);

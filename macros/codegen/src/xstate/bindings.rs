@@ -1,19 +1,18 @@
 //! The block after the path, which binds Rust to the names in the JSON.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
 use crate::chart::{Alternative, Chart, Delay, Event};
-use crate::cursor::Cursor;
+use crate::cursor::{Attribute, Cursor};
 use crate::errors::{Errors, Parsed, error, unknown};
-use crate::resolve::find_event;
-use crate::syntax::{self, alternatives};
-use crate::tokens::{duration, is_group, is_word, starts_with, stream, unwrapped};
+use crate::syntax::{self, alternatives, keywords};
+use crate::tokens::{duration, is_group, is_word, regroup, starts_with, stream, unwrapped};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Guard,
     Action,
@@ -26,11 +25,6 @@ const ROLES: [(Role, &str); 4] = [
     (Role::Action, "action"),
     (Role::Delay, "delay"),
     (Role::Service, "service"),
-];
-/// The lines of the language that say what the JSON says already.
-const STRUCTURE: [&str; 12] = [
-    "state", "parallel", "final", "history", "deep", "on", "auto", "after", "at", "entry", "exit",
-    "invoke",
 ];
 /// Where to go on after a line that cannot be read.
 const OPENERS: [&str; 7] = ["guard", "action", "delay", "service", "context", "events", "effects"];
@@ -48,8 +42,8 @@ pub(super) struct Bindings {
     lines: Vec<Binding>,
     /// The declared events that the JSON has yet to claim, each with the text before its `as`.
     pub events: Vec<(Option<LitStr>, Event)>,
-    /// The names that the JSON has asked for.
-    wanted: BTreeSet<(Role, String)>,
+    /// By role: the names that the JSON has asked for.
+    wanted: [HashSet<String>; ROLES.len()],
 }
 
 /// Takes each `"text" as` out of an `events` block, which is then the language's own.
@@ -71,9 +65,7 @@ fn without_renames(block: &Group, renames: &mut Vec<(LitStr, Ident)>) -> Group {
             cursor.at += 1;
         }
     }
-    let mut group = Group::new(Delimiter::Brace, stream(&kept));
-    group.set_span(block.span());
-    group
+    regroup(block, Delimiter::Brace, stream(&kept))
 }
 
 impl Bindings {
@@ -107,16 +99,11 @@ impl Bindings {
         errors: &mut Errors,
     ) -> Parsed<()> {
         let from = cursor.at;
-        let attributes = cursor.attributes()?;
+        let mut attributes = cursor.attributes()?;
         if let Some((role, word)) = ROLES.into_iter().find(|(_, word)| cursor.eat(word)) {
-            for name in
-                attributes.iter().map(|attribute| &attribute.name).filter(|name| *name != "doc")
-            {
-                errors
-                    .add(name.span(), format!("`#[{name}]` has no meaning on `{word}`; remove it"));
-            }
+            Attribute::only(&mut attributes, &[], &format!("`{word}`"), errors);
             self.binding(cursor, role, word)
-        } else if let Some(word) = STRUCTURE.iter().find(|word| cursor.sees(word)) {
+        } else if let Some(word) = keywords::STRUCTURE.iter().find(|word| cursor.sees(word)) {
             error(
                 cursor.span(),
                 format!(
@@ -129,11 +116,15 @@ impl Bindings {
             syntax::root_line(&mut Cursor::new(line), chart, errors)
         } else {
             let (span, word) = (cursor.span(), cursor.rest().first().map(ToString::to_string));
-            let known = || syntax::root_keywords().chain(ROLES.map(|(_, word)| word));
-            if let Some(word) =
-                word.filter(|word| word != ";" && known().all(|known| known != word))
+            let mut known = keywords::of_the_root();
+            for (_, word) in ROLES {
+                known.push(word);
+            }
+            if let Some(word) = word
+                && word != ";"
+                && !known.contains(&&*word)
             {
-                return error(span, unknown("line", &word, known()));
+                return error(span, unknown("line", &word, &known));
             }
             cursor.at = from;
             syntax::root_line(cursor, chart, errors)
@@ -145,7 +136,11 @@ impl Bindings {
         let has_pattern = matches!(role, Role::Guard | Role::Action) && cursor.eat("on");
         let (on, code) = match role {
             Role::Guard | Role::Delay => {
-                let on = if has_pattern { pattern_before_colon(cursor)? } else { None };
+                let on = if has_pattern {
+                    alternatives(cursor.some_until_colon("an event")?)?
+                } else {
+                    None
+                };
                 cursor.expect(":")?;
                 let code = cursor.some_until("an expression", &[";"])?;
                 cursor.expect(";")?;
@@ -177,7 +172,7 @@ impl Bindings {
 
     /// The lines that bind a name which the JSON uses.
     pub fn named(&mut self, role: Role, name: &str) -> impl Iterator<Item = &Binding> {
-        self.wanted.insert((role, name.into()));
+        self.wanted[role as usize].insert(name.into());
         self.lines.iter().filter(move |line| line.role == role && line.name.value() == name)
     }
 
@@ -226,24 +221,13 @@ impl Bindings {
     /// Binding a name that the chart lacks is a mistake.
     pub fn report_unused(&self, chart: &Chart, errors: &mut Errors) {
         for Binding { role, name, on, .. } in &self.lines {
-            if !self.wanted.contains(&(*role, name.value())) {
-                let known =
-                    self.wanted.iter().filter(|(other, _)| other == role).map(|(_, name)| name);
-                errors.add(name.span(), unknown(ROLES[*role as usize].1, &name.value(), known));
+            let wanted = &self.wanted[*role as usize];
+            if !wanted.contains(&name.value()) {
+                errors.add(name.span(), unknown(ROLES[*role as usize].1, &name.value(), wanted));
             }
-            for alternative in on.iter().flatten() {
-                errors.keep(find_event(chart, &alternative.name));
+            for alternative in on.as_deref().unwrap_or_default() {
+                errors.keep(chart.find_event(&alternative.name));
             }
         }
     }
-}
-
-/// A pattern may hold `::`, and ends at a lone `:`.
-fn pattern_before_colon(cursor: &mut Cursor) -> Parsed<Option<Vec<Alternative>>> {
-    let from = cursor.at;
-    cursor.some_until("an event", &[":", ";"])?;
-    while cursor.eat("::") {
-        cursor.until(&[":", ";"]);
-    }
-    alternatives(cursor.since(from))
 }

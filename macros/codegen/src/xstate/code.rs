@@ -1,15 +1,14 @@
 //! Writes named guards and actions as Rust: the code bound to them, or else stubs.
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Importer;
 use super::bindings::Role;
 use super::json::Node;
-use super::states::find_state;
 use crate::chart::{Delay, Origin, Signal};
-use crate::emit::{condition, duration, pattern};
 use crate::errors::Parsed;
+use crate::fragments::{condition, duration, number, pattern};
 use crate::tokens::mentions;
 
 /// The event that is at hand where a guard or an action is used.
@@ -71,7 +70,7 @@ impl<'a> Importer<'a> {
 
     fn raise(&mut self, node: &Node<'a>) -> Parsed<TokenStream> {
         let params = node.get("params").unwrap_or_else(|| node.clone());
-        params.only(&[&["type", "event", "delay", "id"]], self.errors);
+        params.only(&["type", "event", "delay", "id"], self.errors);
         let event = params.require("event")?;
         let Signal::Event(index) = self.signal(event.name()?, Origin::Internal) else {
             return event.fail("a completion or a timer cannot be raised");
@@ -82,7 +81,7 @@ impl<'a> Importer<'a> {
             return event
                 .fail(format!("`{ident}` is declared with fields, and this raises it with none"));
         }
-        let (index, Some(node)) = (Literal::usize_unsuffixed(index), params.get("delay")) else {
+        let (index, Some(node)) = (number(index), params.get("delay")) else {
             return Ok(quote!(out.signal(#index, __cc::None)));
         };
         let text = if node.value.is_number() { node.value.dump() } else { node.text()?.into() };
@@ -122,9 +121,9 @@ impl<'a> Importer<'a> {
         let operands = ["guards", "guard", "children"].iter().find_map(|key| params.get(key));
         match (name.strip_prefix("xstate.").unwrap_or(name), operands) {
             (operator @ ("and" | "or" | "not"), Some(operands)) => {
-                let guards = operands.items().into_iter().map(|guard| self.guard(&guard, occasion));
-                let guards = guards.collect::<Parsed<Vec<_>>>()?;
-                match (operator, &guards[..]) {
+                let mut guards = Vec::new();
+for operand in operands.items() { guards.push(self.guard(&operand, occasion)?); }
+match (operator, &guards[..]) {
                     ("not", [(code, text)]) => Ok((quote!(!#code), format!("not({text})"))),
                     ("not", _) => operands.fail("`not` takes one guard"),
                     _ => Ok(all_or_any(guards, operator == "and")),
@@ -147,18 +146,19 @@ impl<'a> Importer<'a> {
 
     /// `"#id"`, `"a.b"` or `{"a": "b"}`, below `from`.
     fn state_in(&mut self, value: &Node<'a>, from: usize) -> Parsed<Guard> {
-        let find =
-            |this: &Self, path| find_state(this.chart, from, path).map_err(|why| value.error(why));
+        let find = |this: &Self, path| {
+            this.chart.state_by_keys(from, path).map_err(|why| value.error(why))
+        };
         let text = format!("stateIn({})", value.value);
         if !value.value.is_object() {
-            let state = Literal::usize_unsuffixed(find(self, value.text()?)?);
+            let state = number(find(self, value.text()?)?);
             return Ok((quote!(scope.is(#state)), text));
         }
         let mut tests = Vec::new();
         for (key, _) in value.value.entries() {
             let state = find(self, key)?;
-            let number = Literal::usize_unsuffixed(state);
-            tests.push((quote!(scope.is(#number)), String::new()));
+            let index = number(state);
+            tests.push((quote!(scope.is(#index)), String::new()));
             tests.push(self.state_in(&value.require(key)?, state)?);
         }
         Ok((all_or_any(tests, true).0, text))

@@ -1,17 +1,16 @@
 //! Everything that a transition can wait for: events, outcomes, completions and timers.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::Importer;
-use super::json::Node;
-use super::words::pascal;
-use crate::chart::{Delay, Event, Field, Kind, Origin, Shape, Signal, Timer, Trigger, Variant};
+use super::json::{Node, ranked};
+use super::stubs::SET_GUARD;
+use crate::chart::{Delay, Event, Origin, Shape, Signal, Timer, Trigger, Variant};
 use crate::errors::{Parsed, unknown};
+use crate::words::pascal;
 
 /// How long a named delay lasts if nothing is bound to it, in nanoseconds.
 const STUB_DELAY: u128 = 1_000_000_000;
-const SET_GUARD: &str = "SetGuard";
 const INVOKE_KEYS: [&str; 8] =
     ["id", "src", "onDone", "onError", "input", "systemId", "meta", "description"];
 
@@ -30,23 +29,16 @@ fn millis(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|millis: &f64| millis.is_finite())
 }
 
-fn field(name: &str, ty: TokenStream, generator: Option<TokenStream>) -> Field {
-    let name = Ident::new(name, Span::call_site());
-    Field { docs: TokenStream::new(), name, ty, generator, initial: None }
-}
-
-fn variant(ident: Ident, shape: Shape, fields: Vec<Field>) -> Variant {
-    Variant { docs: TokenStream::new(), name: ident.to_string(), ident, shape, fields }
-}
-
 impl<'a> Importer<'a> {
     /// Names XState's own signals, and then the events under `on`, which may name those too.
     pub(super) fn signals(&mut self) {
-        let renamed = self.bindings.events.iter().filter(|(text, _)| text.is_some());
-        let renamed = renamed.map(|(_, event)| event.variant.ident.to_string());
-        for word in renamed.chain(["Advance".into(), SET_GUARD.into()]) {
-            self.event_words.claim(word);
+        for (text, event) in &self.bindings.events {
+            if text.is_some() {
+                self.event_words.claim(event.variant.ident.to_string());
+            }
         }
+        self.event_words.claim("Advance".into());
+        self.event_words.claim(SET_GUARD.into());
         for (state, node) in self.nodes.clone().iter().enumerate() {
             if self.chart.states[state].end > state + 1 {
                 let name = format!("xstate.done.state.{}", self.ids[state]);
@@ -94,7 +86,7 @@ impl<'a> Importer<'a> {
             let ident = Ident::new(&self.event_words.claim(word), self.span);
             self.bindings.take_event(&ident).unwrap_or_else(|| match shared {
                 Some(event) => Event { variant: Variant { ident, ..event.variant }, ..event },
-                None => Event::new(variant(ident, Shape::Unit, Vec::new()), origin),
+                None => Event::new(Variant::new(ident, Shape::Unit, Vec::new()), origin),
             })
         });
         let (index, variant) =
@@ -111,7 +103,7 @@ impl<'a> Importer<'a> {
     }
 
     fn invocation(&mut self, state: usize, nth: usize, node: &Node<'a>) -> Parsed<()> {
-        node.only(&[&INVOKE_KEYS], self.errors);
+        node.only(&INVOKE_KEYS, self.errors);
         let src = node.require("src")?;
         let src = src.name().or_else(|_| {
             src.fail("expected the name of a service; a chart written inline is not supported")
@@ -119,14 +111,12 @@ impl<'a> Importer<'a> {
         let own_id = node.optional_text("id")?;
         let id = own_id.map_or_else(|| format!("{nth}.{}", self.ids[state]), String::from);
         // The editor makes up names that no one would want to type.
-        let made_up = |name: &&str| name.starts_with("inline:") || name.contains(":invocation[");
-        let called = own_id.into_iter().chain([src]).find(|name| !made_up(name));
+        let made_up = |name: &str| name.starts_with("inline:") || name.contains(":invocation[");
+        let called = own_id.filter(|id| !made_up(id)).or((!made_up(src)).then_some(src));
         let word = pascal(called.unwrap_or(&self.chart.states[state].name), "Service");
 
         let mut declared = self.bindings.outcomes([src, &id], self.errors);
-        let fresh =
-            self.chart.states.iter().flat_map(|s| &s.services).max().map_or(0, |last| last + 1);
-        let mut service = fresh;
+        let (fresh, mut service) = (self.chart.services, 0);
         for (nth, (kind, suffix)) in [("done", "Done"), ("error", "Error")].into_iter().enumerate()
         {
             let name = format!("xstate.{kind}.actor.{id}");
@@ -139,7 +129,7 @@ impl<'a> Importer<'a> {
                     declared[nth].take(),
                 ),
             };
-            service = *self.chart.events.items[event].service.get_or_insert(fresh);
+            service = self.chart.service_of(event, fresh);
             if kind == "error" && service == fresh {
                 self.import().rejections.push(event);
             }
@@ -147,10 +137,7 @@ impl<'a> Importer<'a> {
         }
         let chart = &*self.chart;
         let clashes = |other: usize| {
-            chart.states[other].services.contains(&service) && {
-                let common = chart.common_ancestor(state, other);
-                common == other || chart.states[common].kind == Kind::Parallel
-            }
+            chart.states[other].services.contains(&service) && chart.together(state, other)
         };
         if service != fresh && (0..=state).any(clashes) {
             return node
@@ -162,10 +149,8 @@ impl<'a> Importer<'a> {
 
     /// Timers are set in the order of JavaScript's keys: numbers ascending, and then names.
     fn timers_of(&mut self, state: usize, node: &Node<'a>) {
-        let (mut after, mut timers) = (node.entries("after", self.errors), Vec::new());
-        let order = |key: &str| millis(key).unwrap_or(f64::INFINITY);
-        after.sort_by(|(a, _), (b, _)| order(a).total_cmp(&order(b)));
-        for (key, handler) in after {
+        let (after, mut timers) = (node.entries("after", self.errors), Vec::new());
+        for (key, handler) in ranked(after, |key| millis(key).unwrap_or(f64::INFINITY)) {
             let delay = self.delay(key, &handler);
             let Some(delay) = self.errors.keep(delay) else { continue };
             let timer = self.chart.timers.len();
@@ -192,21 +177,23 @@ impl<'a> Importer<'a> {
 
     /// Once every event is known: says what each wildcard matches, and adds what the stubs need.
     pub(super) fn close_events(&mut self) {
-        let ident = Ident::new(SET_GUARD, self.span);
-        let steering = self.bindings.take_event(&ident);
+        let steering = self.bindings.take_event(&Ident::new(SET_GUARD, self.span));
         self.leftover_events();
         for &(transition, wildcard) in &self.wildcards {
             if let Trigger::Signals { signals, .. } =
                 &mut self.chart.transitions[transition].trigger
             {
-                let matching = self.signals.iter().filter(|(name, _)| matches(wildcard, name));
-                *signals = matching.map(|(_, signal)| *signal).collect();
-                signals.sort_unstable();
+                // In any order, since the layout sorts them.
+                for (name, signal) in &self.signals {
+                    if matches(wildcard, name) {
+                        signals.push(*signal);
+                    }
+                }
             }
         }
         self.stub_actions();
         if !self.import().guards.is_empty() {
-            self.stub_guards(ident, steering);
+            self.stub_guards(steering);
         } else if let Some(event) = steering {
             self.errors.add(
                 event.variant.ident.span(),
@@ -239,61 +226,5 @@ impl<'a> Importer<'a> {
             self.errors.add(span, message);
             self.bindings.events.remove(0);
         }
-    }
-
-    fn stub_actions(&mut self) {
-        let effects = &mut self.chart.effects.items;
-        if let Some(own) = effects.iter().position(|effect| effect.ident == "Action") {
-            self.errors.add(
-                effects.remove(own).ident.span(),
-                "`Action` records the stub actions; rename this effect",
-            );
-        }
-        let fields = vec![field("_0", quote!(&'static str), None)];
-        let docs = quote!(#[doc = " An action that no Rust is bound to has run."]);
-        effects.push(Variant {
-            docs,
-            ..variant(Ident::new("Action", self.span), Shape::Tuple, fields)
-        });
-    }
-
-    /// The context keeps the stub guards, and an event on the root sets them.
-    fn stub_guards(&mut self, ident: Ident, steering: Option<Event>) {
-        let (krate, guards) = (self.chart.krate.clone(), self.import().guards.clone());
-        let context = &mut self.chart.context.items;
-        if let Some(own) = context.iter().position(|field| field.name == "guards") {
-            self.errors.add(
-                context.remove(own).name.span(),
-                "`guards` holds the stub guards; rename this field",
-            );
-        }
-        let docs = quote!(#[doc = " The guards that no Rust is bound to."]);
-        context.push(Field { docs, ..field("guards", quote!(#krate::xstate::StubGuards), None) });
-
-        let string = quote!(#krate::__private::String);
-        let names = quote!(#krate::pick([#(#guards),*].map(#string::from)));
-        let fields = vec![field("guard", string, Some(names)), field("value", quote!(bool), None)];
-        let docs =
-            quote!(#[doc = " From now on a stub guard has this value. That takes no transition."]);
-        let name = self.chart.free_event_name(SET_GUARD);
-        let mut event = Event::new(
-            Variant { docs, name, ..variant(ident.clone(), Shape::Named, fields) },
-            Origin::Generated,
-        );
-        if let Some(own) = steering {
-            if !own.variant.fields.is_empty() || !own.cases.is_empty() {
-                self.errors.add(
-                    own.variant.ident.span(),
-                    "`SetGuard` has its own fields; give it only a weight or a `when`",
-                );
-            }
-            (event.weight, event.when, event.origin) = (own.weight, own.when, own.origin);
-        }
-        let (index, ty) = (self.chart.events.items.len(), self.chart.type_name("Event"));
-        self.chart.events.items.push(event);
-        self.import().set_guard = Some(index);
-        let trigger = Trigger::Signals { signals: vec![Signal::Event(index)], binds: true };
-        let action = quote!({ if let __cc::Some(#ty::#ident { guard, value }) = event { ctx.guards.set(&guard, value) } });
-        self.add_transition(0, trigger, format!("on {SET_GUARD}")).action = Some(action);
     }
 }

@@ -96,10 +96,9 @@ impl<'a> Node<'a> {
     }
 
     /// A key that is not known may have been meant to change behaviour, so it is never ignored.
-    pub fn only(&self, known: &[&[&str]], errors: &mut Errors) {
-        let known = || known.iter().copied().flatten();
-        for (key, value) in self.value.entries().filter(|(key, _)| !known().any(|k| k == key)) {
-            let hint = nearest(key, known()).map_or_else(
+    pub fn only(&self, known: &[&str], errors: &mut Errors) {
+        for (key, value) in self.value.entries().filter(|(key, _)| !known.contains(key)) {
+            let hint = nearest(key, known).map_or_else(
                 || "remove it, or move it into `meta`".into(),
                 |known| format!("did you mean `{known}`?"),
             );
@@ -109,41 +108,15 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The chart with v4's `cond`, `internal` and `in` spelt as in v5.
-pub(super) fn as_v5(mut chart: JsonValue) -> String {
-    fn each(value: &mut JsonValue, visit: fn(&mut JsonValue)) {
-        if value.is_array() { value.members_mut().for_each(visit) } else { visit(value) }
+/// The entries by the rank of their keys, and otherwise in the order given.
+pub(super) fn ranked<'a>(
+    entries: Vec<(&'a str, Node<'a>)>,
+    rank: fn(&str) -> f64,
+) -> Vec<(&'a str, Node<'a>)> {
+    let mut ranked = Vec::new();
+    for entry in entries {
+        let place = ranked.partition_point(|&(key, _)| rank(key) <= rank(entry.0));
+        ranked.insert(place, entry);
     }
-
-    fn under(value: &mut JsonValue, keys: &[&str], visit: fn(&mut JsonValue)) {
-        let entries = value.entries_mut().filter(|(key, _)| keys.is_empty() || keys.contains(key));
-        entries.for_each(|(_, value)| each(value, visit));
-    }
-
-    fn transition(value: &mut JsonValue) {
-        let [cond, internal, within] = ["cond", "internal", "in"].map(|key| value.remove(key));
-        if !cond.is_null() {
-            value["guard"] = cond;
-        }
-        if internal == false && !value.has_key("reenter") {
-            value["reenter"] = true.into();
-        }
-        if !within.is_null() {
-            let test = jzon::object! { "type": "xstate.stateIn", params: { stateValue: within } };
-            value["guard"] = match value.remove("guard") {
-                JsonValue::Null => test,
-                own => jzon::object! { "type": "xstate.and", params: { guards: [own, test] } },
-            };
-        }
-    }
-
-    fn state(value: &mut JsonValue) {
-        under(value, &["always", "onDone"], transition);
-        under(value, &["on", "after"], |map| under(map, &[], transition));
-        under(value, &["invoke"], |invoke| under(invoke, &["onDone", "onError"], transition));
-        under(value, &["states"], |map| under(map, &[], state));
-    }
-
-    state(&mut chart);
-    chart.pretty(2)
+    ranked
 }

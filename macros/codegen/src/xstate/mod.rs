@@ -3,15 +3,11 @@
 mod bindings;
 mod code;
 mod events;
-mod glue;
 mod json;
 mod states;
+mod stubs;
 mod transitions;
-mod words;
-
-pub(crate) use glue::{imported_impl, table};
-pub(crate) use states::find_state;
-pub(crate) use words::pascal;
+mod upgrade;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -23,9 +19,9 @@ use syn::LitStr;
 use crate::chart::{Chart, Import, Signal};
 use crate::cursor::Cursor;
 use crate::errors::{Errors, Parsed, error};
+use crate::words::Words;
 use bindings::Bindings;
 use json::Node;
-use words::Words;
 
 struct Importer<'a> {
     chart: &'a mut Chart,
@@ -74,7 +70,7 @@ pub(crate) fn import(chart: &mut Chart, cursor: &mut Cursor, errors: &mut Errors
     importer.behaviour();
     importer.close_events();
     importer.bindings.report_unused(importer.chart, importer.errors);
-    chart.import.get_or_insert_default().json = json::as_v5(json);
+    chart.import.get_or_insert_default().json = upgrade::as_v5(json);
     Ok(())
 }
 
@@ -88,14 +84,19 @@ impl Importer<'_> {
 fn locate(file: &LitStr) -> Parsed<PathBuf> {
     let beside = file.span().local_file().and_then(|source| source.parent().map(Path::to_owned));
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
-    let folders = beside.into_iter().chain([package.unwrap_or_default()]);
-    let mut places: Vec<_> =
-        folders.filter_map(|folder| std::path::absolute(folder.join(file.value())).ok()).collect();
+    let mut places = Vec::new();
+    for folder in [beside, Some(package.unwrap_or_default())] {
+        let Some(Ok(place)) = folder.map(|folder| std::path::absolute(folder.join(file.value())))
+        else {
+            continue;
+        };
+        if place.is_file() {
+            return Ok(place);
+        }
+        places.push(place.display().to_string());
+    }
     places.dedup();
-    places.iter().find(|place| place.is_file()).cloned().map(Ok).unwrap_or_else(|| {
-        let places: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
-        error(file.span(), format!("cannot find this file; looked for {}", places.join(" and ")))
-    })
+    error(file.span(), format!("cannot find this file; looked for {}", places.join(" and ")))
 }
 
 fn load(file: &LitStr, chart: &mut Chart) -> Parsed<JsonValue> {

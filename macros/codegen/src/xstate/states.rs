@@ -1,13 +1,12 @@
-//! The tree of states, and XState's ways to name one.
+//! The tree of states.
 
 use std::collections::HashSet;
 
 use super::Importer;
 use super::json::Node;
-use super::words::{Words, pascal};
-use crate::chart::{Chart, Claim, Kind, State};
+use crate::chart::{Claim, Kind, REGIONS, State};
 use crate::errors::{Parsed, unknown};
-use crate::syntax::{DEEPEST, MOST_STATES};
+use crate::words::{Words, pascal};
 
 const KEYS: [&str; 17] = [
     "id",
@@ -40,47 +39,6 @@ const ROOT_KEYS: [&str; 9] = [
     "predictableActionArguments",
     "preserveActionOrder",
 ];
-
-/// Splits at each dot that no backslash escapes.
-fn segments(path: &str) -> Vec<String> {
-    let (mut segments, mut segment, mut chars) = (Vec::new(), String::new(), path.chars());
-    while let Some(next) = chars.next() {
-        match next {
-            '.' => segments.push(std::mem::take(&mut segment)),
-            '\\' => segment.extend(chars.next()),
-            _ => segment.push(next),
-        }
-    }
-    segments.push(segment);
-    segments
-}
-
-fn child(chart: &Chart, state: usize, key: &str) -> Result<usize, String> {
-    let children = chart.children(state);
-    let keys = children.clone().map(|child| &chart.states[child].name);
-    let mut children = children;
-    children
-        .find(|&child| chart.states[child].name == key)
-        .ok_or_else(|| unknown("state", key, keys))
-}
-
-/// The state at `#id`, `#id.path`, or a path of keys below `from`.
-pub(crate) fn find_state(chart: &Chart, from: usize, path: &str) -> Result<usize, String> {
-    let descend =
-        |from, keys: &[String]| keys.iter().try_fold(from, |at, key| child(chart, at, key));
-    let Some(path) = path.strip_prefix('#') else {
-        return descend(from, &segments(path)).or_else(|why| child(chart, from, path).or(Err(why)));
-    };
-    let (ids, keys) = (chart.import.as_ref().map_or(&[][..], |import| &import.ids), segments(path));
-    // An id may hold dots of its own.
-    let owner = (1..=keys.len()).rev().find_map(|length| {
-        let id = keys[..length].join(".");
-        ids.iter().find(|(_, known)| *known == id).map(|(state, _)| (*state, length))
-    });
-    let (state, length) =
-        owner.ok_or_else(|| unknown("id", &keys[0], ids.iter().map(|(_, id)| id)))?;
-    descend(state, &keys[length..])
-}
 
 fn kind(node: &Node<'_>) -> Parsed<Kind> {
     let has_children = !node.value["states"].is_empty();
@@ -146,22 +104,19 @@ impl<'a> Importer<'a> {
         &mut self,
         node: Node<'a>,
         default_id: String,
-        ids: &mut HashSet<&'a str>,
+        ids: &mut HashSet<String>,
     ) -> Parsed<()> {
         let index = self.nodes.len();
-        if index > MOST_STATES || self.chart.lineage(index).count() > DEEPEST + 1 {
-            let limits = format!("a chart may have {MOST_STATES} states, nested {DEEPEST} deep");
-            return node.fail(format!(
-                "{limits}, and this one is past that; split it into several charts"
-            ));
+        if let Some(message) = self.chart.past_limits() {
+            return node.fail(message);
         }
         if !node.value.is_object() {
             self.errors.push(node.error("expected a state, which is an object"));
         }
-        node.only(&[&KEYS, if index == 0 { &ROOT_KEYS } else { &[] }], self.errors);
+        node.only(&[&KEYS[..], if index == 0 { &ROOT_KEYS } else { &[] }].concat(), self.errors);
         let id = self.errors.keep(node.optional_text("id")).flatten();
         if let Some(id) = id {
-            if !ids.insert(id) {
+            if !ids.insert(id.into()) {
                 self.errors.push(node.error(format!("duplicate id `{id}`; rename one")));
             }
             self.import().ids.push((index, id.into()));
@@ -207,14 +162,15 @@ impl<'a> Importer<'a> {
             return node.fail("this state has children and no `initial`; name the one to start in");
         };
         if initial.value.is_object() {
-            initial.only(&[&["target", "actions", "meta", "description"]], self.errors);
+            initial.only(&["target", "actions", "meta", "description"], self.errors);
             if let Some(action) = initial.list("actions").first() {
                 return action
                     .fail("actions on `initial` are not supported; move them to an `entry`");
             }
             initial = initial.require("target")?;
         }
-        let child = child(self.chart, state, initial.text()?).map_err(|why| initial.error(why))?;
+        let child =
+            self.chart.child_by_key(state, initial.text()?).map_err(|why| initial.error(why))?;
         self.chart.states[child].initial = true;
         Ok(())
     }
@@ -244,11 +200,11 @@ impl<'a> Importer<'a> {
             let found = match path.strip_prefix('.') {
                 _ if path.is_empty() => continue,
                 Some("") => Ok(source),
-                Some(path) => find_state(chart, source, path),
+                Some(path) => chart.state_by_keys(source, path),
                 None if source == 0 && !path.starts_with('#') => {
                     Err(format!("the root has no siblings; for its child, write `.{path}`"))
                 }
-                None => find_state(chart, chart.states[source].parent, path),
+                None => chart.state_by_keys(chart.states[source].parent, path),
             };
             let state = found.map_err(|why| target.error(why))?;
             if states.contains(&state) {
@@ -257,7 +213,7 @@ impl<'a> Importer<'a> {
             if let Some(&other) = states.iter().find(|&&other| chart.targets_conflict(other, state))
             {
                 let other = &chart.states[other].name;
-                return target.fail(format!("this conflicts with the target `{other}`; several targets must be in different regions of a parallel state"));
+                return target.fail(format!("this conflicts with the target `{other}`; {REGIONS}"));
             }
             states.push(state);
         }
@@ -269,7 +225,7 @@ impl<'a> Importer<'a> {
         for index in 0..self.chart.properties.len() {
             let name = &self.chart.properties[index].name;
             let is_tag = self.chart.states.iter().any(|state| state.tags.contains(name));
-            if let (false, Ok(state)) = (is_tag, find_state(self.chart, 0, name))
+            if let (false, Ok(state)) = (is_tag, self.chart.state_by_keys(0, name))
                 && let Claim::Reachable(targets) = &mut self.chart.properties[index].claim
                 && targets.paths.is_empty()
             {

@@ -3,7 +3,7 @@
 use super::Importer;
 use super::code::Occasion;
 use super::events::is_wildcard;
-use super::json::Node;
+use super::json::{Node, ranked};
 use crate::chart::{Signal, Targets, Transition, Trigger};
 use crate::errors::Parsed;
 
@@ -23,10 +23,14 @@ impl<'a> Importer<'a> {
 
     /// Exact names go first, and then wildcards from the longest to the shortest.
     fn transitions_of(&mut self, state: usize, node: &Node<'a>) {
-        let (mut wildcards, exact): (Vec<_>, Vec<_>) =
-            node.entries("on", self.errors).into_iter().partition(|(name, _)| is_wildcard(name));
-        for (name, handler) in exact {
-            self.handle(state, Some(self.signals[name]), &format!("on {name}"), &handler);
+        let mut wildcards = Vec::new();
+        for (name, handler) in node.entries("on", self.errors) {
+            match is_wildcard(name) {
+                true => wildcards.push((name, handler)),
+                false => {
+                    self.handle(state, Some(self.signals[name]), &format!("on {name}"), &handler)
+                }
+            }
         }
         if let Some(handler) = node.get("onDone") {
             self.handle(state, Some(Signal::Done(state)), "onDone", &handler);
@@ -39,8 +43,7 @@ impl<'a> Importer<'a> {
         for (timer, key, handler) in std::mem::take(&mut self.timers[state]) {
             self.handle(state, Some(Signal::Timer(timer)), &format!("after {key}"), &handler);
         }
-        wildcards.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-        for (name, handler) in wildcards {
+        for (name, handler) in ranked(wildcards, |name| -(name.len() as f64)) {
             let first = self.chart.transitions.len();
             self.each_transition(
                 state,
@@ -87,41 +90,25 @@ impl<'a> Importer<'a> {
         if !node.value.is_object() && !node.value.is_string() && !node.value.is_null() {
             return node.fail("expected a transition: a target, or an object");
         }
-        node.only(&[&KEYS], self.errors);
+        node.only(&KEYS, self.errors);
         let (action, binds) = self.actions(&node.list("actions"), occasion);
         let guard = self.guard_of(node, occasion);
-        let (guard, guard_text) = self.errors.keep(guard).flatten().unzip();
+        let (guard, guard_name) = self.errors.keep(guard).flatten().unzip();
         let states = self.targets(source, node)?;
         let reenter = node.flag("reenter")?.unwrap_or(node.flag("internal")? == Some(false));
 
         let trigger =
             signals.map_or(Trigger::Eventless, |signals| Trigger::Signals { signals, binds });
-        let transition = self.add_transition(source, trigger, text.into());
-        (transition.guard, transition.action, transition.reenter) = (guard, action, reenter);
-        transition.targets.states = states;
-        let index = self.chart.transitions.len() - 1;
-        self.import().guard_texts.extend(guard_text.map(|text| (index, text)));
-        Ok(())
-    }
-
-    pub(super) fn add_transition(
-        &mut self,
-        source: usize,
-        trigger: Trigger,
-        text: String,
-    ) -> &mut Transition {
+        let transition = Transition::new(source, self.span, trigger, text.into());
+        let targets = Targets { paths: Vec::new(), states };
         self.chart.transitions.push(Transition {
-            source,
-            span: self.span,
-            trigger,
-            text,
-            guard: None,
-            targets: Targets::default(),
-            reenter: false,
-            action: None,
-            requirements: Vec::new(),
-            allowed: Vec::new(),
+            guard,
+            guard_name,
+            targets,
+            reenter,
+            action,
+            ..transition
         });
-        self.chart.transitions.last_mut().expect("it was just added")
+        Ok(())
     }
 }

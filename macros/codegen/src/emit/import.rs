@@ -1,15 +1,15 @@
 //! The generated code that only an imported chart has.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::chart::{Chart, Import, Shape};
+use crate::fragments::{number, option};
 
 /// The runtime's `Import`.
-pub(crate) fn table(import: &Import) -> TokenStream {
+pub(super) fn table(import: &Import) -> TokenStream {
     let Import { json, guards, rejections, .. } = import;
-    let set_guard =
-        import.set_guard.map_or_else(|| quote!(__cc::None), |event| quote!(__cc::Some(#event)));
+    let set_guard = option(import.set_guard);
     let [ids, metas, descriptions] =
         [&import.ids, &import.metas, &import.descriptions].map(|notes| {
             let notes = notes.iter().map(|(state, text)| quote!((#state, #text)));
@@ -29,14 +29,14 @@ pub(crate) fn table(import: &Import) -> TokenStream {
 }
 
 /// `impl Imported`, and what makes cargo build again when the file changes.
-pub(crate) fn imported_impl(chart: &Chart) -> Option<TokenStream> {
+pub(super) fn imported_impl(chart: &Chart) -> Option<TokenStream> {
     let (import, name, krate) = (chart.import.as_ref()?, &chart.name, &chart.krate);
     let (event, effect, file) =
         (chart.type_name("Event"), chart.type_name("Effect"), import.file.iter());
     let variants = chart.events.items.iter().map(|def| &def.variant).enumerate();
     let plain =
         variants.filter(|(_, variant)| variant.shape == Shape::Unit).map(|(index, variant)| {
-            let (index, ident) = (Literal::usize_unsuffixed(index), &variant.ident);
+            let (index, ident) = (number(index), &variant.ident);
             quote!(#index => __cc::Some(#event::#ident),)
         });
     let recorded = chart.effects.items.iter().filter(|effect| effect.ident == "Action");
