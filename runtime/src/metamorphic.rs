@@ -39,7 +39,7 @@ impl<C: Chart> Run<C> {
             let remedy = "the run has begun. Call it once, in place of the loop on `run.next()`";
             Fault::misuse_at(place(Location::caller()), "run.twins()", remedy).raise();
         }
-        self.sometimes(COMPARED, false);
+        self.insist(COMPARED, false);
         let (start, play) = (self.model().clone(), self.play.get_mut());
         play.source.borrow_mut().end_anywhere(&mut play.kit);
         play.pulse.vitals.steered.store(true, std::sync::atomic::Ordering::Relaxed);
@@ -60,6 +60,13 @@ impl<C: Chart> Run<C> {
         }
     }
 
+    /// A `sometimes` without which the test has checked nothing.
+    #[track_caller]
+    fn insist(&self, name: &str, holds: bool) {
+        self.sometimes(name, holds);
+        self.play.borrow_mut().ledger.book.insist();
+    }
+
     /// How many of the events the model would accept from here, unless one may not be sent at all.
     fn would_accept(&self, events: &[C::Event]) -> Option<usize> {
         let (mut model, kit) = (Live::new(self.model().clone()), &mut self.play.borrow_mut().kit);
@@ -75,7 +82,7 @@ impl<C: Chart, S, O: PartialEq + Debug> Twins<'_, C, S, O> {
     /// they are then observed to be equal.
     ///
     /// Nothing is sent if either sequence breaks a `when`, a range, a `pick` or the `clock`. A search
-    /// fails unless, in some run, both were sent and the model accepted one of their events.
+    /// or a path test fails unless, in some run, both were sent and the model accepted one of their events.
     #[track_caller]
     pub fn agree(
         &mut self,
@@ -86,9 +93,9 @@ impl<C: Chart, S, O: PartialEq + Debug> Twins<'_, C, S, O> {
     ) {
         let (left, right) = (Vec::from_iter(left), Vec::from_iter(right));
         let accepted = run.would_accept(&left).zip(run.would_accept(&right));
-        run.sometimes(COMPARED, true);
-        run.sometimes(
-            &format!("`{relation}` is sent and accepted"),
+        run.insist(COMPARED, true);
+        run.insist(
+            &format!("`{relation}` of line {} is sent and accepted", Location::caller().line()),
             accepted.is_some_and(|(left, right)| left + right > 0),
         );
         if accepted.is_none() {

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::conclude::{Failed, Origin};
+use super::conclude::{Failed, Origin, shown};
 use super::guard::Guard;
-use super::identity::{Identity, next_place, package_root};
+use super::identity::{Identity, package_root};
+use super::leaving::Leavings;
+use super::neighbours;
 use super::options::{Limits, Options};
 use super::rescue::Scene;
 use crate::generate::{Kit, Schema, Value};
@@ -24,11 +26,6 @@ use crate::tasks::Host;
 const BARREN_RUNS: u64 = 200;
 /// Fewer steps than this may all be refused by chance.
 const BARREN_STEPS: u64 = 5;
-
-thread_local! {
-    /// The running test's saved failures that their own campaigns have replayed.
-    static FITTING: RefCell<Vec<PathBuf>> = const { RefCell::new(Vec::new()) };
-}
 
 /// What a campaign has done so far, so that its search can be judged apart from its saved failures.
 #[derive(Clone, Copy)]
@@ -54,6 +51,7 @@ pub(super) struct Conductor<'a> {
     pub runner: Runner<'a>,
     /// Whether it played all its runs, so that a failure is a verdict on the whole.
     pub finished: bool,
+    pub leavings: Leavings,
 }
 
 pub(super) fn conduct<'a>(
@@ -76,7 +74,7 @@ pub(super) fn conduct<'a>(
     options.seed = options.seed.or(options.paths.strategy.as_ref().map(|_| 0));
     options.seed.get_or_insert_with(|| RandomState::new().hash_one(0) % 1_000_000_000);
     if options.name.is_none() && matches!(job, Job::Search) {
-        options.place = next_place(tables.0.id);
+        options.place = neighbours::next_place(tables.0.id);
     }
     let identity = Identity::find(options.name.as_deref(), source_file);
     super::simulate::serve(&options, &identity.name, tables);
@@ -87,8 +85,14 @@ pub(super) fn conduct<'a>(
     let seed = options.seed.unwrap_or_default();
     let search_seed = options.recording.search_seed(seed);
     let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), search_seed);
-    let mut conductor =
-        Conductor { options, identity, seed, runner: Runner::new(kit, body), finished: false };
+    let mut conductor = Conductor {
+        options,
+        identity,
+        seed,
+        runner: Runner::new(kit, body),
+        finished: false,
+        leavings: Leavings::default(),
+    };
     conductor.brief_ledger();
     if !conductor.options.mistakes.is_empty() {
         return Err(conductor.problem(conductor.options.mistakes.join("\n")));
@@ -105,6 +109,9 @@ pub(super) fn conduct<'a>(
     let verdict = if Guard::keeps_records() { conductor.recorded(verdict) } else { verdict };
     drop(conductor);
     guard.passed = verdict.is_ok();
+    if verdict.is_err() {
+        neighbours::note_failure();
+    }
     verdict
 }
 
@@ -191,11 +198,7 @@ impl Conductor<'_> {
         for path in store.list(&target, &test).map_err(|error| self.problem(unlisted(error)))? {
             match store.load(&path) {
                 Ok(saved) if self.is_a_neighbours(&saved) => {
-                    eprintln!(
-                        "{} is not replayed here: it is for the chart `{}`",
-                        path.display(),
-                        saved.chart
-                    );
+                    neighbours::pass_over(&self.identity, shown(&path), neighbours::owner(&saved));
                 }
                 fixture => self.saved_run(fixture, Some(path))?,
             }
@@ -208,23 +211,21 @@ impl Conductor<'_> {
         fixture: Result<Fixture, String>,
         path: Option<PathBuf>,
     ) -> Result<(), Failed> {
-        let path = path.map(|path| super::conclude::shown(&path));
+        let path = path.map(|path| shown(&path));
         let what = path.as_ref().map_or("the saved failure".into(), |path| {
             format!("the saved failure {}", path.display())
         });
         let fixture = fixture.map_err(|why| {
             self.problem(format!("cannot read {what}: {why}. It has not been changed."))
         })?;
-        let (owner, place) = (fixture.campaign, self.options.place);
+        let (owner, place) = (neighbours::owner(&fixture), self.options.place);
         let outcome = self.play_fixture(fixture, &what, path.clone());
         let Some(path) = path.filter(|_| self.options.name.is_none()) else { return outcome };
         // Campaigns may differ in what they can send, so a file's own has the last word.
         if !outcome.as_ref().is_err_and(|failed| failed.0.stale) {
-            if owner == place {
-                FITTING.with_borrow_mut(|fitting| fitting.push(path));
-            }
-        } else if owner > place || FITTING.with_borrow(|fitting| fitting.contains(&path)) {
-            eprintln!("{what} does not fit here: another campaign of this test saved it");
+            neighbours::note_replay(path, owner.1 == place);
+        } else if owner.1 > place || neighbours::fits_its_own(&path) {
+            neighbours::pass_over(&self.identity, path, owner);
             return Ok(());
         }
         outcome
@@ -314,6 +315,9 @@ impl Conductor<'_> {
             match played.fault.take() {
                 None => {
                     self.harvest(&played)?;
+                    if !played.finished {
+                        self.note_leaving(&played.script);
+                    }
                     source.borrow_mut().passed(played);
                 }
                 Some(fault) if fault.blame == Blame::Misuse => {
@@ -365,6 +369,8 @@ impl Conductor<'_> {
                 "no step was checked, because {chart} can send nothing that it accepts from its start. \
                  Look at its guards, its `when`s and its generators"
             )
+        } else if let Some(left) = self.left_too_soon(work.runs - replayed.runs, checked) {
+            left
         } else if !unmet.is_empty() && self.options.recording.shard.is_none() {
             let (runs, steps, seed) = (ledger.runs, ledger.steps, self.seed);
             let rerun = self.identity.rerun(&self.variables(runs - replayed.runs));

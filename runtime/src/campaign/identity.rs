@@ -1,7 +1,5 @@
 //! Which test is running, as `cargo` knows it.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::survive::runs_ignored_tests;
@@ -22,14 +20,6 @@ pub(super) struct Identity {
     command: String,
     /// The running test's path, if the program is a test harness.
     pub test: Option<String>,
-}
-
-/// Counts a campaign on this chart, and says how many the running test has counted before it.
-pub(super) fn next_place(chart: &'static str) -> usize {
-    thread_local! {
-        static BEGUN: RefCell<BTreeMap<&'static str, usize>> = const { RefCell::new(BTreeMap::new()) };
-    }
-    BEGUN.with_borrow_mut(|begun| *begun.entry(chart).and_modify(|place| *place += 1).or_default())
 }
 
 /// One word for a shell.

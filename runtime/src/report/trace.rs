@@ -202,7 +202,10 @@ impl Trace {
             let label = if matches!(drawn.choice, Choice::Handle(_)) { "made" } else { "drew" };
             let row = |value: &Value| TraceStep {
                 label: label.into(),
-                event: canonical(value),
+                event: match &*drawn.name {
+                    "" => canonical(value),
+                    name => format!("{name}: {}", canonical(value)),
+                },
                 ..TraceStep::default()
             };
             self.rows.extend(drawn.value.as_ref().map(row));

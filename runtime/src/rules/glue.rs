@@ -43,19 +43,25 @@ pub fn dropped<C: Chart>(run: &Run<C>) {
     run.play.borrow_mut().skip(Skip::Dropped);
 }
 
-/// An argument whose generator reads the system, or a `draw!`. `None` if there is nothing to draw.
-pub fn draw<C: Chart, T: Datum + Clone>(run: &Run<C>, generator: impl Generator<T>) -> Option<T> {
-    attempt(run, generator, None)
+/// An argument whose generator reads the system, or a `draw!`, which has no name. `None` if there is nothing
+/// to draw.
+pub fn draw<C: Chart, T: Datum + Clone>(
+    run: &Run<C>,
+    name: &'static str,
+    generator: impl Generator<T>,
+) -> Option<T> {
+    attempt(run, name, generator, None)
 }
 
 /// For `pooled`, see `Play::try_draw`.
 pub(super) fn attempt<C: Chart, T: Datum + Clone>(
     run: &Run<C>,
+    name: &'static str,
     generator: impl Generator<T>,
     pooled: Option<usize>,
 ) -> Option<T> {
     let (mut generator, mut play) = (Some(generator), run.play.borrow_mut());
-    match play.try_draw(&mut |draw| generator.take()?.once(draw), pooled) {
+    match play.try_draw(&mut |draw| generator.take()?.once(draw), name, pooled) {
         Ok(value) => Some(cast::<T>(&*value).clone()),
         Err(Rejection::Empty(_)) => None,
         Err(Rejection::Outside(_)) if pooled.is_some() => None,

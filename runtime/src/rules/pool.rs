@@ -93,12 +93,17 @@ impl<T> Pool<T> {
 
     /// The number of a value that is none of `taken`.
     #[doc(hidden)]
-    pub fn __choose<C: Chart>(&self, run: &Run<C>, taken: &[usize]) -> Option<usize> {
+    pub fn __choose<C: Chart>(
+        &self,
+        run: &Run<C>,
+        name: &'static str,
+        taken: &[usize],
+    ) -> Option<usize> {
         let all = self.items.iter().map(|&(number, handle, _)| (number, handle));
         let free: Vec<_> = all.filter(|(number, _)| !taken.contains(number)).collect();
         let favourite = free.partition_point(|&(number, _)| number < self.recent.get());
         let handles = pick(free.iter().map(|&(_, handle)| handle));
-        let handle = super::glue::attempt(run, handles, Some(favourite))?;
+        let handle = super::glue::attempt(run, name, handles, Some(favourite))?;
         let &(number, _) = free.iter().find(|(_, known)| *known == handle)?;
         self.recent.set(number);
         Some(number)

@@ -40,6 +40,7 @@ static COUNT: AtomicU64 = AtomicU64::new(0);
 thread_local! {
     /// A thread that runs campaigns is a test, and no other test joins it.
     static IS_A_TEST: Cell<bool> = const { Cell::new(false) };
+static HAS_PANICKED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn book() -> MutexGuard<'static, Book> {
@@ -49,6 +50,7 @@ fn book() -> MutexGuard<'static, Book> {
 /// Notes a panic that no run on this thread will catch. Whether it should be kept quiet.
 pub(super) fn note(location: String, message: String) -> bool {
     if IS_A_TEST.get() {
+        HAS_PANICKED.set(true);
         return false;
     }
     let site = Site { thread: std::thread::current().name().map(String::from), location };
@@ -72,6 +74,11 @@ impl Bystanders {
     pub fn new() -> Self {
         IS_A_TEST.set(true);
         Self { since: 0, suspects: Vec::new(), muted: Vec::new() }
+    }
+
+    /// Whether the test on this thread has panicked outside a run.
+    pub fn test_has_panicked() -> bool {
+        HAS_PANICKED.get()
     }
 
     pub fn begin_run(&mut self) {

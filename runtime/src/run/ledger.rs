@@ -90,7 +90,9 @@ impl Ledger {
     }
 
     pub fn demands(&self) -> impl Iterator<Item = Demand> {
-        self.book.demands().filter(|_| !self.on_paths).chain(self.labels.demands(self.runs))
+        let (search, paths) = (self.book.demands(), self.book.demands_on_paths());
+        let properties = search.filter(|_| !self.on_paths).chain(paths.filter(|_| self.on_paths));
+        properties.chain(self.labels.demands(self.runs))
     }
 
     /// The demands that the runs have not met.

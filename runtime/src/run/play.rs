@@ -168,7 +168,7 @@ impl Play {
 
     /// Draws a value in mid-step.
     pub fn draw(&mut self, generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>) -> Value {
-        self.try_draw(generator, None).unwrap_or_else(|why| self.cannot_draw(why).raise())
+        self.try_draw(generator, "", None).unwrap_or_else(|why| self.cannot_draw(why).raise())
     }
 
     pub fn cannot_draw(&self, why: Rejection) -> Fault {
@@ -180,6 +180,7 @@ impl Play {
     pub fn try_draw(
         &mut self,
         generator: &mut dyn FnMut(&mut Draw<'_>) -> Option<Value>,
+        name: &'static str,
         pooled: Option<usize>,
     ) -> Result<Value, Rejection> {
         let step = self.script.turns.len();
@@ -199,7 +200,11 @@ impl Play {
             None => How::Fresh { echo: None, past: &[] },
         };
         let (value, choice) = self.kit.draw_one(how, generator)?;
-        self.script.extra_mut(step).drawn.push(Drawn { choice, value: Some(Rc::clone(&value)) });
+        self.script.extra_mut(step).drawn.push(Drawn {
+            choice,
+            value: Some(Rc::clone(&value)),
+            name: name.into(),
+        });
         self.beat(Beat::Draw);
         Ok(value)
     }

@@ -1,5 +1,6 @@
 //! A run as data, and the source that plays one again.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::{Progress, Source};
@@ -40,6 +41,8 @@ pub(crate) struct Extra {
 pub(crate) struct Drawn {
     pub choice: Choice,
     pub value: Option<Value>,
+    /// The argument of a rule that it was drawn for, or nothing.
+    pub name: Cow<'static, str>,
 }
 
 impl Extra {

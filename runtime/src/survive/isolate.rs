@@ -53,11 +53,11 @@ fn mirror(
                 });
                 child.tell(&ToChild::Recorded(recorded.transpose()?));
             }
-            Ok(FromChild::Drew { choice, text, dice }) => {
+            Ok(FromChild::Drew { choice, name, text, dice }) => {
                 dice.load(&mut play.kit);
                 let (value, step) = (Some(stand_in(text)), play.script.turns.len());
                 let choice = choice.choice(None, value.clone());
-                play.script.extra_mut(step).drawn.push(Drawn { choice, value });
+                play.script.extra_mut(step).drawn.push(Drawn { choice, value, name: name.into() });
             }
             Ok(FromChild::Fed { kind, fields, text }) => {
                 let event = fields.and_then(|fields| rebuild(play, model, kind, fields));

@@ -70,7 +70,7 @@ impl Source for Dictation {
 fn drew(play: &Play) -> Option<FromChild> {
     let drawn = play.script.extra(play.script.turns.len())?.drawn.last()?;
     let (choice, text) = (Sent::new(&drawn.choice, None).ok()?, canonical(drawn.value.as_ref()?));
-    Some(FromChild::Drew { choice, text, dice: Dice::of(&play.kit) })
+    Some(FromChild::Drew { choice, name: drawn.name.to_string(), text, dice: Dice::of(&play.kit) })
 }
 
 fn fed(play: &Play, opener: &Opener) -> Option<FromChild> {

@@ -44,6 +44,13 @@ pub(crate) fn shout(text: &str) {
     _ = std::io::stderr().write_all(text.as_bytes());
 }
 
+/// Ends the process with a failure that can no longer be given to a test.
+pub(crate) fn give_up(why: &str) -> ! {
+    shout(why);
+    marker::forget_all();
+    std::process::exit(101)
+}
+
 /// For a thread that a campaign starts to call the system. It must allow the exit again before it ends.
 pub(crate) fn forbid_exit(forbid: bool) {
     let say = |how| shout(&format!("the system crashed: {how}"));

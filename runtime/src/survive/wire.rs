@@ -42,6 +42,7 @@ pub(crate) enum FromChild {
     Drawing(usize),
     Drew {
         choice: Sent,
+        name: String,
         text: String,
         dice: Dice,
     },

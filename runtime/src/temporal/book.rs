@@ -81,6 +81,11 @@ impl Book {
         self.cursor
     }
 
+    /// Makes the property that was found last one that paths must meet too.
+    pub fn insist(&mut self) {
+        self.pages[self.cursor].stats.essential = true;
+    }
+
     /// Whether no observation could change what this run says of the property.
     pub fn is_closed(&self, property: usize) -> bool {
         matches!(self.pages.as_slice()[property].watch.monitor, Monitor::Closed)
@@ -192,6 +197,10 @@ impl Book {
             ..stats.clone()
         };
         self.counted().map(with_reach).collect()
+    }
+
+    pub fn demands_on_paths(&self) -> impl Iterator<Item = Demand> {
+        self.counted().filter(|stats| stats.essential).filter_map(PropertyStats::demand)
     }
 
     pub fn demands(&self) -> impl Iterator<Item = Demand> {

@@ -29,6 +29,9 @@ pub struct PropertyStats {
     /// Whether its bound is longer than any run was, so that the bound was unable to fail.
     pub bound_out_of_reach: bool,
     pub(super) decided: bool,
+    /// Whether it says that the test checked something, so that paths must meet it too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) essential: bool,
 }
 
 impl PropertyStats {
@@ -44,6 +47,7 @@ impl PropertyStats {
             untriggered: 0,
             bound_out_of_reach: false,
             decided: false,
+            essential: false,
         }
     }
 
@@ -88,6 +92,7 @@ impl PropertyStats {
         self.untriggered = self.untriggered.saturating_add(other.untriggered);
         self.bound_out_of_reach &= other.bound_out_of_reach;
         self.decided |= other.decided;
+        self.essential |= other.essential;
     }
 
     /// What its counts do not say: that runs never triggered it, or that its bound was unable to fail.

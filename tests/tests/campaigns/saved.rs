@@ -9,7 +9,7 @@ use chartcheck_tests::assert_says;
 use chartcheck_tests::cart::Cart;
 use tempfile::{TempDir, tempdir};
 
-use crate::{Counter, CounterEvent, campaign, careless, idle, one_digit, sound};
+use crate::{Counter, CounterEvent, campaign, careless, child, idle, one_digit, sound};
 
 pub fn saving<C: Chart>(folder: &TempDir) -> Campaign<C> {
     campaign().name("tests::example").save_failures(true).failures_dir(folder.path())
@@ -180,4 +180,44 @@ fn a_body_that_stops_when_the_model_is_done_passes_its_kept_failure() {
     let folder = tempdir().unwrap();
     saving(&folder).check(body(false)).unwrap_err();
     assert_eq!(saving(&folder).saved(Saved::Only).check(body(true)).unwrap().steps(), 3);
+}
+
+/// `SECOND` names the campaign that follows the first, if any, and `FOLDER` holds their failures.
+#[test]
+#[ignore = "run in a child process"]
+fn two_campaigns() {
+    fn unnamed<C: Chart>() -> Option<Campaign<C>> {
+        Some(campaign().runs(50).save_failures(true).failures_dir(std::env::var_os("FOLDER")?))
+    }
+    let Some(counter) = unnamed::<Counter>() else { return };
+    counter
+        .clone()
+        .weight("Add", 0)
+        .generator("Add.0", chartcheck::range(0..=1_u32))
+        .check(idle)
+        .unwrap();
+    match &*std::env::var("SECOND").unwrap() {
+        "counter" => _ = counter.check(one_digit),
+        "mended counter" => _ = counter.check(idle).unwrap(),
+        "cart" => _ = unnamed().unwrap().runs(1_000).check(careless),
+        "mended cart" => _ = unnamed().unwrap().check(sound),
+        "panic" => panic!("a failure of the test's own"),
+        _ => {}
+    }
+}
+
+#[test]
+fn a_file_whose_campaign_has_gone_fails_the_test() {
+    for second in ["counter", "cart"] {
+        let folder = tempdir().unwrap();
+        let run = |second: &str| {
+            let variables = [("FOLDER", folder.path().to_str().unwrap()), ("SECOND", second)];
+            child::run("saved::two_campaigns", &variables)
+        };
+        run(second).passed();
+        run(&format!("mended {second}")).passed();
+        assert!(!run("panic").failed().stderr.contains("is stale"));
+        assert_says(&run("none").failed().stderr, &["is stale", "the test has ended without one"]);
+        assert_eq!(files(folder.path()).len(), 1);
+    }
 }

@@ -54,7 +54,34 @@ fn a_filter_that_passes_nothing_is_named() {
 }
 
 #[test]
-fn a_body_that_leaves_runs_early_is_told_so() {
-    let report = campaign::<Counter>().runs(9).check(|run| _ = (run.next(), run.next())).unwrap();
-    assert_says(&report, &["the body left", "early"]);
+fn a_body_that_leaves_most_runs_early() {
+    let only_adds = |run: &mut Run<Counter>| {
+        while let Some(CounterEvent::Add(_) | CounterEvent::Read) = run.next() {}
+    };
+    let failure = campaign().check(only_adds).unwrap_err();
+    assert_says(&failure, &["the body left", "most often at `Reset`"]);
+    campaign().weight("Reset", 0).check(only_adds).unwrap();
+}
+
+#[test]
+fn but_not_one_that_leaves_a_few_or_leaves_late_or_at_the_end() {
+    let mut runs = 0;
+    let report = campaign::<Counter>().runs(40).steps(3).check(|run| {
+        runs += 1;
+        while run.next().is_some() && runs % 4 > 0 {}
+    });
+    assert_says(&report.unwrap(), &["the body left 10 runs early"]);
+    let late = |run: &mut Run<Counter>| while run.next().is_some() && run.steps() < 15 {};
+    campaign().runs(40).check(late).unwrap();
+
+    statechart! {
+        File {
+            events { Write, Close, Lose }
+            state Open { on Write; on Close => Closed; on Lose => Lost; }
+            final Closed;
+            state Lost;
+        }
+    }
+    let while_open = |run: &mut Run<File>| while run.next() == Some(FileEvent::Write) {};
+    campaign().runs(200).check(while_open).unwrap();
 }

@@ -147,6 +147,21 @@ fn a_test_that_compared_nothing_fails() {
 }
 
 #[test]
+fn a_relation_that_is_never_sent_is_not_hidden_by_its_name_or_by_paths() {
+    for campaign in [campaign::<Map>(1).runs(20), campaign(1).paths(Paths::Transitions)] {
+        let check = |second: u8| {
+            campaign.check(|run| {
+                let mut twins = run.twins(|_| Store::new(), sound, Store::clone);
+                twins.agree(run, "idempotent", [Put(1, 0), Put(1, 0)], [Put(1, 0)]);
+                twins.agree(run, "idempotent", [Put(second, 0), Put(second, 0)], [Put(second, 0)]);
+            })
+        };
+        check(2).unwrap();
+        assert_says(&check(99).unwrap_err(), &["never met", "`idempotent` of line"]);
+    }
+}
+
+#[test]
 fn twins_in_the_middle_of_a_run_are_misuse() {
     let failure = campaign(1).check(|run| {
         run.next();

@@ -58,7 +58,7 @@ fn a_value_keeps_its_identity_while_the_others_are_shrunk_away() {
     for seed in 0..10 {
         let failure = campaign(seed).check(one_bad_file_body).unwrap_err();
         assert_eq!(failure.events(), [Open { mode: 17 }, Write, Write, Write], "{failure}");
-        assert_says(&failure, &["made      Handle(0)", "drew      Handle(0)"]);
+        assert_says(&failure, &["made      Handle(0)", "drew      file: Handle(0)"]);
         let again = campaign(0).replay_json(failure.to_json().unwrap(), one_bad_file_body);
         assert!(again.unwrap_err().is_counterexample());
     }

@@ -167,7 +167,7 @@ fn arguments_may_read_the_system_and_draws_shrink() {
         assert_eq!(failure.events().len(), 2, "{failure}");
         assert_says(
             &failure,
-            &["insert { key: 7 }", "drew      7\n", "drew      1\n", "drew      500\n"],
+            &["insert { key: 7 }", "drew      key: 7\n", "drew      by: 1\n", "drew      500\n"],
         );
         let again = campaign(9).replay_json(failure.to_json().unwrap(), reading_body);
         assert!(again.unwrap_err().is_counterexample());

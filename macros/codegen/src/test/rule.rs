@@ -159,7 +159,7 @@ impl Rule {
                 }
                 "draw" => {
                     let generator = generator(&arguments);
-                    quote!(match __cc::rules::draw(#run, #generator) { __cc::Some(it) => it, __cc::None => { #give_up } })
+                    quote!(match __cc::rules::draw(#run, "", #generator) { __cc::Some(it) => it, __cc::None => { #give_up } })
                 }
                 _ => return None,
             };
@@ -177,13 +177,13 @@ impl Rule {
             <(TokenStream, TokenStream, TokenStream)>::default();
         let mut chosen = Vec::<(String, bool, Ident)>::new();
         for (nth, Argument { mutable, name, ty, origin }) in self.arguments.iter().enumerate() {
-            let ty = ty.as_ref().map(|ty| quote!(: #ty));
+            let (ty, shown) = (ty.as_ref().map(|ty| quote!(: #ty)), name.unraw().to_string());
             match origin {
                 Origin::Event(_) => {}
                 Origin::System(code) => {
                     let generator = generator(code);
                     draws.extend(quote! {
-                        let #mutable #name #ty = match __cc::rules::draw(#run, #generator) {
+                        let #mutable #name #ty = match __cc::rules::draw(#run, #shown, #generator) {
                             __cc::Some(it) => it,
                             __cc::None => break '__rule,
                         };
@@ -196,7 +196,7 @@ impl Rule {
                     });
                     let rivals = rivals.map(|(.., number)| number);
                     draws.extend(quote! {
-                        let __cc::Some(#number) = (#pool).__choose(#run, &[#(#rivals),*]) else { break '__rule };
+                        let __cc::Some(#number) = (#pool).__choose(#run, #shown, &[#(#rivals),*]) else { break '__rule };
                         let #name = (#pool).__get(#number);
                     });
                     match consumes {
