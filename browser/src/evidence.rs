@@ -8,10 +8,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chartcheck::{Attachment, attach};
 use serde_json::json;
 
-use crate::network::text;
 use crate::page::Page;
 use crate::setup::Setup;
 use crate::tab::{Tab, Task};
+use crate::wire::text;
 
 pub(crate) struct Evidence {
     /// The current step's number and event.

@@ -4,10 +4,10 @@ use std::fmt::{Display, Write};
 
 use serde_json::{Value, json};
 
-use crate::network::{Network, text};
+use crate::network::Network;
 use crate::oracles::{Console, Deed, Remark};
 use crate::routes::path_of;
-use crate::wire::Command;
+use crate::wire::{Command, text};
 
 /// The log keeps its last lines, up to about this many bytes.
 const LOG_BYTES: usize = 1 << 20;
@@ -62,6 +62,11 @@ fn route(url: &str) -> String {
     };
     let path = path_of(url);
     path.split('/').map(|part| if is_id(part) { "*" } else { part }).collect::<Vec<_>>().join("/")
+}
+
+/// Whether it goes to a server, and is not for the icon that the browser asks for by itself.
+fn is_the_pages(url: &str) -> bool {
+    url.starts_with("http") && !url.ends_with("/favicon.ico")
 }
 
 impl Journal {
@@ -174,7 +179,7 @@ impl Journal {
             "requestWillBeSent" => {
                 let request = self.network.sent(params);
                 let line = format!("→ {} {} {}", request.method, request.url, request.body);
-                if request.url.starts_with("http") && !request.url.ends_with("/favicon.ico") {
+                if is_the_pages(&request.url) {
                     self.note(line.trim_end());
                 }
             }
@@ -183,10 +188,9 @@ impl Journal {
                 let (method, url) = (&exchange.request.method, &exchange.request.url);
                 let status = params["response"]["status"].as_u64().unwrap_or(0) as u16;
                 let line = format!("← {status} {method} {url}");
-                // The browser asks for an icon by itself.
                 if exchange.mocked {
                     self.note(line + " (mocked)");
-                } else if url.starts_with("http") && !url.ends_with("/favicon.ico") {
+                } else if is_the_pages(url) {
                     let place = format!("{method} {}", route(url));
                     self.remark(Deed::Received(status), place, line);
                 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::routes::{Mock, Pattern, Request, Response};
-use crate::wire::Command;
+use crate::wire::{Command, text};
 
 pub(crate) struct Exchange {
     pub request: Request,
@@ -37,10 +37,6 @@ pub(crate) enum Held {
     /// With no command if the page has given up on it.
     Released(Request, Option<Command>),
     Mistake(String),
-}
-
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 impl Network {

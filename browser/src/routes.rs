@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::{Position, Url};
 use wildmatch::WildMatchPattern;
 
-use crate::wire::Command;
+use crate::wire::{Command, text};
 
 /// A request that the page made.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl Request {
     }
 
     pub(crate) fn read(request: &Value) -> Self {
-        let field = |name: &str| request[name].as_str().unwrap_or_default().to_owned();
+        let field = |name: &str| text(&request[name]).to_owned();
         Self { method: field("method"), url: field("url"), body: field("postData") }
     }
 }

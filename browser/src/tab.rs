@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use crate::browser::Browser;
 use crate::journal::{Journal, thrown};
-use crate::network::{Network, text};
-use crate::wire::{Command, Trouble};
+use crate::network::Network;
+use crate::wire::{Command, Trouble, text};
 
 /// How long the browser may take over work of its own, whatever the test allows its page.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);

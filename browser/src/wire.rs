@@ -23,6 +23,11 @@ pub(crate) type Command = (&'static str, Value);
 pub(crate) type Listener = Box<dyn FnMut(&str, &Value) -> Option<Command> + Send>;
 type Answer = oneshot::Sender<Result<Value, Trouble>>;
 
+/// A string in a message, or nothing if it is absent.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
 /// Why a command has no result.
 #[derive(Debug)]
 pub(crate) enum Trouble {

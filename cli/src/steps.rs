@@ -85,7 +85,7 @@ fn value(text: &str) -> Value {
             fields.iter().map(|(name, text)| (name.trim_matches('"'), value(text))).collect()
         }
         ("", _) => all(),
-        ("Some", [(_, only)]) => value(only),
+        ("Some" | "Handle", [(_, only)]) => value(only),
         (_, [(_, only)]) => json!({ name: value(only) }),
         _ => json!({ name: all() }),
     }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use crate::escape::{fenced, markdown};
 use crate::words::{
-    GAPS, PROPERTY_COLUMNS, TEST_COLUMNS, fraction, percent, property_row, test_name, test_row,
+    GAPS, PROPERTY_COLUMNS, REQUIREMENT_COLUMNS, TEST_COLUMNS, fraction, percent, place,
+    property_row, test_name, test_row,
 };
 use crate::{ChartSummary, Summary};
 
@@ -40,9 +41,8 @@ fn chart_markdown(out: &mut String, chart: &ChartSummary) {
     table(out, ["Dimension", "Covered", "Share"], shares);
 
     for (heading, class) in GAPS {
-        let rows = chart.gaps(class).map(|(title, item)| {
-            [item.name.clone(), title.into(), format!("{}:{}", item.file, item.line)]
-        });
+        let rows =
+            chart.gaps(class).map(|(title, item)| [item.name.clone(), title.into(), place(item)]);
         table(out, [heading, "Dimension", "Where"], rows);
     }
 
@@ -50,7 +50,7 @@ fn chart_markdown(out: &mut String, chart: &ChartSummary) {
         let carriers: Vec<_> = item.carriers.iter().map(|carrier| &*carrier.name).collect();
         [item.name.clone(), item.class.to_string(), item.hits.to_string(), carriers.join("; ")]
     });
-    table(out, ["Requirement", "Class", "Hits", "Carried by"], requirements);
+    table(out, REQUIREMENT_COLUMNS, requirements);
     table(out, PROPERTY_COLUMNS, chart.properties().iter().map(property_row));
     let labels = chart.labels().into_iter().map(|(label, runs)| [label.into(), runs.to_string()]);
     table(out, ["Label", "Runs"], labels);

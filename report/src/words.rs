@@ -1,7 +1,7 @@
 //! The phrases that several formats share.
 
 use chartcheck::record::Record;
-use chartcheck::{Class, Dimension};
+use chartcheck::{Class, Dimension, Item};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -44,11 +44,11 @@ pub(crate) fn test_name(record: &Record) -> String {
     format!("{}::{}{}", record.target, record.name, shard.unwrap_or_default())
 }
 
-pub(crate) fn seed(record: &Record) -> String {
+fn seed(record: &Record) -> String {
     record.seed.map(|seed| seed.to_string()).unwrap_or_default()
 }
 
-pub(crate) fn budget(record: &Record) -> String {
+fn budget(record: &Record) -> String {
     let limits = [
         record.budget.runs.map(|runs| format!("{runs} runs")),
         record.budget.steps.map(|steps| format!("{steps} steps")),
@@ -56,6 +56,13 @@ pub(crate) fn budget(record: &Record) -> String {
     ];
     limits.into_iter().flatten().collect::<Vec<_>>().join(" or ")
 }
+
+/// `tests/cart.rs:31`
+pub(crate) fn place(item: &Item) -> String {
+    format!("{}:{}", item.file, item.line)
+}
+
+pub(crate) const REQUIREMENT_COLUMNS: [&str; 4] = ["Requirement", "Class", "Hits", "Carried by"];
 
 pub(crate) const TEST_COLUMNS: [&str; 6] =
     ["Test", "Runs", "Steps", "Seed", "Budget", "Stopped because"];

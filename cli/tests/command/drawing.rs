@@ -1,5 +1,6 @@
 //! Diagrams, from records and from source.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use chartcheck_tests::assert_says;
@@ -102,21 +103,33 @@ fn origin(node: Node) -> [f64; 2] {
     moves.fold([0.0; 2], |at, by| [at[0] + by[0], at[1] + by[1]])
 }
 
+/// States in a ring, each with arrows this far ahead, under labels of many sizes.
+fn ring(states: usize, reach: &[usize]) -> String {
+    let state = |from: usize| {
+        let lines = reach.iter().flat_map(|by| {
+            let (to, guard) =
+                ((from + by) % states, " && ready()".repeat((from + by) % 3 * by % 4));
+            (0..=(from * by) % 3).map(move |n| format!("on Go if is({n}){guard} => S{to};"))
+        });
+        format!("state S{from} {{ {} }}", lines.collect::<String>())
+    };
+    (0..states).map(state).collect()
+}
+
+/// A hub with an arrow to and from each other state, which is laid out sideways.
+fn star(rays: usize) -> String {
+    let out: String = (0..rays).map(|n| format!("on Go if is({n}) && ready() => S{n};")).collect();
+    let ray = |n| format!("state S{n} {{ on Go if tired() => Hub; }}");
+    format!("state Hub {{ {out} }} {}", (0..rays).map(ray).collect::<String>())
+}
+
 #[test]
 fn no_arrow_passes_behind_a_state_or_the_label_of_another() {
-    // The short chain is laid out downwards, and the long one sideways.
-    for (states, reach) in [(6, &[1, 2, 3, 5][..]), (9, &[1, 4, 7]), (30, &[1, 27])] {
-        let state = |from: usize| {
-            let lines = reach.iter().flat_map(|by| {
-                let (to, guard) =
-                    ((from + by) % states, " && ready()".repeat((from + by) % 3 * by % 4));
-                (0..=(from * by) % 3).map(move |n| format!("on Go if is({n}){guard} => S{to};"))
-            });
-            format!("state S{from} {{ {} }}", lines.collect::<String>())
-        };
-        let body: String = (0..states).map(state).collect();
+    let mut sideways = BTreeSet::new();
+    for (body, parts) in [(ring(6, &[1, 2, 3, 5]), 30), (ring(9, &[1, 4, 7]), 36), (star(7), 22)] {
         let chart = format!("statechart! {{ Web {{ events {{ Go }} {body} }} }}");
         let svg = draw("web.rs", &chart, "svg").with(0).out;
+        sideways.insert(svg.contains("rotate(0)"));
         let svg = Document::parse(&svg).unwrap();
         let of_class =
             |class| svg.descendants().filter(move |n| n.attribute("class") == Some(class));
@@ -126,7 +139,7 @@ fn no_arrow_passes_behind_a_state_or_the_label_of_another() {
             (node, texts.find_map(|text| text.attribute("data-t")))
         });
         let obstacles: Vec<_> = boxes.chain(plates).collect();
-        assert_eq!(obstacles.len(), states + states * reach.len());
+        assert_eq!(obstacles.len(), parts);
 
         for shaft in of_class("shaft") {
             let own = shaft.parent().unwrap().attribute("data-t").unwrap().split(' ').next();
@@ -143,8 +156,9 @@ fn no_arrow_passes_behind_a_state_or_the_label_of_another() {
                             && (1.0..high - 1.0).contains(&(between(ends[0].1, ends[1].1) - y))
                     })
                 };
-                assert!(!points.windows(2).any(crosses), "{states} states: {own:?} at {x}, {y}");
+                assert!(!points.windows(2).any(crosses), "{own:?} at {x}, {y} in {body}");
             }
         }
     }
+    assert_eq!(sideways.len(), 2, "both directions of layout are tried");
 }

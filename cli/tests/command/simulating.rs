@@ -19,10 +19,12 @@ statechart! {
             Tag(Vec<Option<u8>>, String in "[a-z,]{0,3}"),
             Total,
             Paid(Result<u8, ()>),
+            #[weight(0.1)] Name(Handle in fresh()),
         }
         state Open {
             on Put { coin: Coin::Dime, count } if ctx.cents < ctx.limit do { ctx.cents += 10 * count; }
             on Total => Paying;
+            on Name(_);
         }
         state Paying { invoke Paid; on Paid(_) => Open; after 30s => Open; }
         on Tag(_, text) do { ctx.forbidden = text == "forbidden"; }
@@ -87,6 +89,7 @@ fn typed_steps_are_played_on_the_chart_and_a_bad_one_is_numbered() {
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     assert_eq!(words(&till(steps).with(0).out), words(table));
     scratch.write("steps.txt", "\u{feff}Total\r\n\r\n+1min\r\n");
+    assert_says(&till("Name(Handle(4))").with(0).out, &["1  Name(Handle(4))"]);
     assert_says(&till("steps.txt").with(0).out, &["2  Advance(60s)", "Paying → Open"]);
     assert_says(
         &till(r#"Tag([], "forbidden"), Total"#).with(1).out,

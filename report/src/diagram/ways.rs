@@ -10,6 +10,10 @@ use super::layout::{Placed, Point, Size};
 
 /// How far an arrow stays straight beyond a rank, which leaves room for its head.
 const CLEARANCE: f64 = 10.0;
+/// A gap between ranks is deepened by this share of the farthest that an arrow goes across in it, up to
+/// a limit. Otherwise the arrows there would lie on each other.
+const SLOPE: f64 = 0.1;
+const DEEPEST: f64 = 100.0;
 
 /// Half the depth of each rank, by where its middle is.
 #[derive(Default)]
@@ -82,6 +86,27 @@ pub(super) fn straighten(
         points[0].y = first.y + sign * boxes[from].1.y / 2.0;
         points[end].y = last.y - sign * boxes[to].1.y / 2.0;
         points.dedup_by(|a, b| (a.x - b.x).abs() + (a.y - b.y).abs() < 0.1);
-        *way = points.into_iter().map(turn).collect();
+        *way = points;
+    }
+
+    let deepen = deepening(placed);
+    for (way, label) in &mut placed.ways {
+        way.iter_mut().for_each(|point| *point = turn(deepen(*point)));
+        *label = turn(deepen(turn(*label)));
+    }
+    placed.corners.iter_mut().for_each(|corner| *corner = turn(deepen(turn(*corner))));
+}
+
+/// Moves a point down by all that the gaps above it are deepened.
+fn deepening(placed: &Placed) -> impl Fn(Point) -> Point + use<> {
+    let mut gaps = BTreeMap::<i64, f64>::new();
+    for ends in placed.ways.iter().flat_map(|(way, _)| way.windows(2)) {
+        let more = ((ends[0].x - ends[1].x).abs() * SLOPE).min(DEEPEST).floor();
+        let known = gaps.entry(((ends[0].y + ends[1].y) / 2.0).round() as i64).or_default();
+        *known = known.max(more);
+    }
+    move |Point { x, y }| Point {
+        x,
+        y: y + gaps.range(..y as i64).map(|(_, more)| more).sum::<f64>(),
     }
 }

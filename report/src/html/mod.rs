@@ -9,7 +9,8 @@ use chartcheck::{Class, Dimension, Item};
 use crate::diagram::STYLE;
 use crate::escape::{xml, xml_lines};
 use crate::words::{
-    GAPS, PROPERTY_COLUMNS, TEST_COLUMNS, count, fraction, percent, property_row, sign, test_row,
+    self, GAPS, PROPERTY_COLUMNS, REQUIREMENT_COLUMNS, TEST_COLUMNS, count, fraction, percent,
+    property_row, sign, test_row,
 };
 use crate::{ChartSummary, Diagram, Summary};
 
@@ -47,7 +48,7 @@ fn class_badge(item: &Item) -> String {
 }
 
 fn place(item: &Item) -> String {
-    format!("<span class=\"soft\">{}:{}</span>", xml(&item.file), item.line)
+    format!("<span class=\"soft\">{}</span>", xml(&words::place(item)))
 }
 
 fn meter(dimension: &Dimension) -> String {
@@ -121,10 +122,7 @@ fn chart_html(chart: &ChartSummary) -> String {
         let carriers: Vec<_> = item.carriers.iter().map(carrier).collect();
         [code(&item.name), class_badge(item), item.hits.to_string(), carriers.join("<br>")]
     });
-    out += &section(
-        "Requirements",
-        table(["Requirement", "Class", "Hits", "Carried by"], requirements),
-    );
+    out += &section("Requirements", table(REQUIREMENT_COLUMNS, requirements));
 
     let properties = chart.properties().into_iter().map(|property| {
         let [title, verdict, satisfied, failed, inconclusive, remarks] = property_row(&property);

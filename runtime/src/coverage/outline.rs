@@ -298,12 +298,12 @@ impl Outline {
     }
 
     /// Whether several leaves can be active at once.
-    pub fn has_regions(&self) -> bool {
+    pub(crate) fn has_regions(&self) -> bool {
         self.states.iter().any(|state| state.shape == Shape::Parallel)
     }
 
     /// A transition as its author would know it: `Shopping: on Checkout if .. => Paying`.
-    pub fn describe(&self, transition: usize) -> String {
+    pub(crate) fn describe(&self, transition: usize) -> String {
         let def = &self.transitions[transition];
         let label = |state: &usize| self.states[*state].label.as_str();
         let targets = def.targets.iter().map(label);

@@ -98,7 +98,7 @@ pub struct Demand {
 impl Demand {
     /// Each demand of these records once, met if any of them met it. A label's requirement is judged on
     /// the runs of them all.
-    pub fn merged<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Self> {
+    pub(super) fn merged<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Self> {
         let mut merged: Vec<Self> = Vec::new();
         for demand in records.into_iter().flat_map(|record| &record.demands) {
             match merged.iter_mut().find(|known| known.text == demand.text) {
