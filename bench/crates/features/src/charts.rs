@@ -1,6 +1,7 @@
 //! The subjects. No other benchmark or test uses them.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use chartcheck::prelude::*;
 
@@ -67,6 +68,14 @@ chartcheck::model_test! {
         rule take(item: u8 in pick(stock.keys().copied())) { total -= stock.remove(&item).unwrap(); }
 
         compare total == stock.values().sum::<u32>();
+    }
+
+    #[options(concurrent)]
+    pub fn till {
+        let takings = AtomicU32::new(0);
+
+        rule pay(sum: u32 in 1..=9) { takings.fetch_add(sum, SeqCst); }
+        rule count -> u32 { takings.load(SeqCst) }
     }
 }
 

@@ -9,7 +9,7 @@ use measure::timed;
 use crate::charts::*;
 use crate::{Cost, Feature, campaign, idle};
 
-pub const FEATURES: [Feature; 16] = [
+pub const FEATURES: [Feature; 18] = [
     ("function form", "step", |scale| search(scale, campaign(), function_body)),
     ("block form", "step", |scale| search(scale, campaign(), block_body)),
     ("builder, no system", "step", |scale| search::<Depot>(scale, campaign(), idle)),
@@ -30,8 +30,9 @@ pub const FEATURES: [Feature; 16] = [
     ("rules", "step", |scale| search(scale, campaign(), rules_body)),
     ("temporal monitors", "step", |scale| search(scale, campaign(), monitored_body)),
     ("paths", "model", |scale| {
-        let campaign = campaign().start_from(crane(scale)).paths(Paths::Pairs);
-        (100 * scale, steps(|| campaign.check(idle)).1)
+        // With one row there would be no way north, and so fewer steps for each model.
+        let campaign = campaign().start_from(crane(10 * scale)).path_effort(u64::MAX);
+        (1_000 * scale, steps(|| campaign.paths(Paths::Pairs).check(idle)).1)
     }),
     ("exhaustive check", "state", |scale| {
         let (found, seconds) = timed(|| Explorer::new().start_from(crane(100 * scale)).check());
@@ -75,17 +76,28 @@ pub const FEATURES: [Feature; 16] = [
         (lines.expect("the chart explains it") as u64, seconds)
     }),
     ("concurrent tasks", "step", |scale| {
-        let apply = async |level: &AtomicU32, event| match event {
-            GaugeEvent::Raise(by) => {
-                level.fetch_add(by, SeqCst);
-                GaugeReply::None
-            }
-            GaugeEvent::Read => GaugeReply::Read(level.load(SeqCst)),
-        };
+        let apply = async |level: &AtomicU32, event| gauge(level, event);
         let campaign = campaign::<Gauge>().runs(250 * scale);
         steps(|| campaign.check_concurrent_async(async |_| AtomicU32::new(0), apply))
     }),
+    ("concurrent threads", "step", |scale| {
+        let campaign = campaign::<Gauge>().runs(250 * scale);
+        steps(|| campaign.check_concurrent(|_| AtomicU32::new(0), gauge))
+    }),
+    ("concurrent rules", "step", |scale| {
+        steps(|| campaign().runs(250 * scale).check_concurrent_rules(till_shared))
+    }),
 ];
+
+fn gauge(level: &AtomicU32, event: GaugeEvent) -> GaugeReply {
+    match event {
+        GaugeEvent::Raise(by) => {
+            level.fetch_add(by, SeqCst);
+            GaugeReply::None
+        }
+        GaugeEvent::Read => GaugeReply::Read(level.load(SeqCst)),
+    }
+}
 
 fn steps<C: Chart>(
     work: impl FnOnce() -> Result<chartcheck::Report, chartcheck::Failure<C>>,
