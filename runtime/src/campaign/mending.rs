@@ -7,7 +7,7 @@ use super::conclude::Failed;
 use super::conduct::{Conductor, Work};
 use super::options::Limits;
 use crate::graph::Paths;
-use crate::graph::paths::{PathOptions, Plan, Strategy, Walk};
+use crate::graph::paths::{Brief, PathOptions, Plan, Strategy, Walk};
 use crate::report::Stop;
 use crate::search::{LONGEST_RUN, Search};
 use crate::temporal::explain;
@@ -45,14 +45,13 @@ impl Conductor<'_> {
             };
             let longest = self.options.steering.steps.unwrap_or(LONGEST_RUN);
             // With no paths, the verdict says what the search left unmet.
-            if let Ok(plan) = Plan::new(self.runner.kit(), &options, longest, 0) {
+            if let Ok(plan) = Plan::new(self.runner.kit(), Brief { options, longest, seed: 0 }) {
                 let note = format!(
                     "{} planned paths followed the search, which had left something unmet",
                     plan.paths.len()
                 );
                 self.runner.play().ledger.notes.push(note);
-                let walk = Walk::new(Rc::new(plan)).yielding();
-                self.play(Rc::new(RefCell::new(walk)), Limits::default(), replayed)?;
+                self.play(Rc::new(RefCell::new(Walk::new(plan))), Limits::default(), replayed)?;
             }
         }
         Ok(())

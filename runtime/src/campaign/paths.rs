@@ -9,8 +9,8 @@ use super::conclude::Failed;
 use super::conduct::{Conductor, Work};
 use super::options::Options;
 use super::steering::erase;
-use crate::generate::{Kit, canonical, typed};
-use crate::graph::paths::{PathOptions, Plan, Strategy, Walk};
+use crate::generate::{Kit, canonical, cast, typed};
+use crate::graph::paths::{Brief, EventKey, PathOptions, Plan, Strategy, Walk};
 use crate::graph::{Graph, PathList, Paths};
 use crate::machine::Chart;
 use crate::report::Stop;
@@ -24,31 +24,27 @@ impl Options {
                 "paths cannot be combined with `source` or `prefix`; use `start_from`".into()
             );
         }
-        Plan::new(
-            kit,
-            &self.paths,
-            self.steering.steps.unwrap_or(LONGEST_RUN),
-            self.seed.unwrap_or(0),
-        )
+        let (longest, seed) = (self.steering.steps.unwrap_or(LONGEST_RUN), self.seed.unwrap_or(0));
+        Plan::new(kit, Brief { options: self.paths.clone(), longest, seed })
     }
 }
 
 impl Conductor<'_> {
     /// Plays the paths, or this shard's share of them.
     pub(super) fn walk(&mut self, replayed: Work) -> Result<Stop, Failed> {
-        let mut plan = self.options.plan(self.runner.kit()).map_err(|why| self.problem(why))?;
+        let plan = self.options.plan(self.runner.kit()).map_err(|why| self.problem(why))?;
         let whole = self.options.recording.shard.is_none()
             && !matches!(self.options.paths.strategy, Some(Strategy::Planned(_)));
         // A body that is never sent a refusal need not expect one, so shrinking must not make one up.
-        self.options.steering.refusals = plan.paths.iter().any(|path| path.refuses);
-        let mut owned = (0..).map(|nth| self.options.recording.owns(nth));
-        plan.paths.retain(|_| owned.next() == Some(true));
+        self.options.steering.refusals =
+            self.options.paths.each_refusal || plan.paths.iter().any(|path| path.refuses);
+        let plan = plan.share(&|nth| self.options.recording.owns(nth as _));
         let (paths, steps) =
             (plan.paths.len(), plan.paths.iter().map(|path| path.moves.len()).sum::<usize>());
         let ledger = &mut self.runner.play().ledger;
         ledger.notes.clone_from(&plan.notes);
         let left_early = ledger.left_early;
-        let walk = Rc::new(RefCell::new(Walk::new(Rc::new(plan))));
+        let walk = Rc::new(RefCell::new(Walk::new(plan)));
         let stop =
             self.play(walk.clone(), self.options.limits, replayed).map_err(|mut failed| {
                 if let Some(found) = &mut failed.0.found {
@@ -57,11 +53,13 @@ impl Conductor<'_> {
                 failed
             })?;
         self.finished = true;
+        let replanned = walk.borrow().note();
+        self.runner.play().ledger.notes.extend(replanned.clone());
         let ledger = self.runner.books().1;
         let played = ledger.checked - replayed.checked;
         let problem = if ledger.left_early > left_early {
             "the body returned before a path was over. It must loop on `run.next()`".into()
-        } else if steps == 0 && whole {
+        } else if played == 0 && whole {
             "no step was checked, because the paths have none. Look at the chart's guards, its `when`s and its generators".into()
         } else if whole {
             let unmet = ledger.unmet();
@@ -76,6 +74,8 @@ impl Conductor<'_> {
         if !problem.is_empty() {
             let notes = self.runner.books().1.notes.iter().map(|note| format!("\nnote    {note}"));
             return Err(self.problem(problem + &notes.collect::<String>()));
+        } else if replanned.is_some() {
+            return Ok(if stop == Stop::Exhausted { Stop::Paths } else { stop });
         } else if played < steps as u64 {
             self.runner
                 .play()
@@ -142,6 +142,13 @@ impl<C: Chart> Campaign<C> {
     pub fn merge_by<K: Debug>(self, key: impl Fn(&C) -> K + 'static) -> Self {
         let key = Rc::new(move |model: &dyn std::any::Any| canonical(&key(typed(model))));
         self.with_paths(|options| options.key = Some(key))
+    }
+
+    /// Tells events apart by this key and not by their cases. From each model, planning keeps one event
+    /// for each key and the transitions that it takes, and a tour takes each transition with each key.
+    pub fn merge_events_by<K: Debug>(self, key: impl Fn(&C::Event) -> K + 'static) -> Self {
+        let key: EventKey = Rc::new(move |event| canonical(&key(cast(event))));
+        self.with_paths(|options| options.event_key = Some(key))
     }
 
     /// Whether a tour takes each transition with every listed or sampled payload. Off by default.

@@ -50,8 +50,9 @@ pub fn trials<C: Chart>(
         Trial::test(format!("{name}::{title}"), move || {
             let mut campaign = campaign().name(&*name);
             if let Some(path) = path {
-                let paths = vec![plan(&name, &campaign)?.paths[path].clone()];
-                let one = Strategy::Planned(Rc::new(Plan { paths, notes: Vec::new() }));
+                let mut one = plan(&name, &campaign)?.share(&|nth| nth == path);
+                one.notes.clear();
+                let one = Strategy::Planned(Rc::new(one));
                 campaign =
                     campaign.saved(Saved::Off).with_paths(|options| options.strategy = Some(one));
             } else if campaign.options.saved == Saved::Off {

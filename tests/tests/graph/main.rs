@@ -7,6 +7,7 @@ mod maze;
 mod monitors;
 mod paths;
 mod properties;
+mod replanning;
 #[cfg(feature = "libtest-mimic")]
 mod trials;
 

@@ -210,21 +210,6 @@ fn a_path_test_that_checks_nothing_fails() {
     assert_says(still.check(drain).unwrap_err(), "no step was checked");
 }
 
-#[test]
-fn a_run_that_leaves_its_path_fails() {
-    let failure = paths::<Door>(Paths::Simple).check(|run| {
-        while let Some(event) = run.next() {
-            if event == DoorEvent::Open {
-                run.feed(DoorEvent::Close);
-            }
-        }
-    });
-    assert_says(
-        failure.unwrap_err(),
-        "after step 1: a fed event put the model in Shut, not in Ajar",
-    );
-}
-
 statechart! {
     Fragile {
         context { count: u8 }
@@ -369,4 +354,27 @@ fn samples_follow_the_seed_and_a_new_event_leaves_them_as_they_were() {
     assert_eq!(said(Campaign::<New>::new()), by_default);
     assert_ne!(said(Campaign::<Old>::new().seed(1)), by_default);
     assert_eq!(said(Campaign::<Old>::new().samples(5)).len(), by_default.len() + 2);
+}
+
+#[test]
+fn a_key_merges_events_or_tells_them_apart() {
+    statechart! {
+        Till {
+            events { Cash(u8 in 0..10), Card(u8 in 0..10), #[allow(unhandled_event)] Wave }
+            on Cash(0);
+            on Cash(_) | Card(_);
+        }
+    }
+    let sent = |campaign: Campaign<Till>| {
+        let mut events = campaign.list_paths().unwrap().paths.remove(0).events;
+        events.sort_by_key(|event| format!("{event:?}"));
+        events
+    };
+    use TillEvent::{Card, Cash, Wave};
+    assert_eq!(sent(Campaign::new()).len(), 3);
+    // Events with one key are still both sent if they take different transitions.
+    assert_eq!(sent(Campaign::new().merge_events_by(|_| ())), [Cash(0), Cash(1)]);
+    let by_size = || Campaign::<Till>::new().merge_events_by(|event| matches!(event, Card(5..)));
+    assert_eq!(sent(by_size()), [Card(5), Cash(0), Cash(1)]);
+    assert_eq!(sent(by_size().each_refusal(true)), [Card(5), Cash(0), Cash(1), Wave]);
 }

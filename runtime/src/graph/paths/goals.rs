@@ -4,18 +4,23 @@ use crate::generate::{Cause, Kit, Model};
 use crate::machine::Mark;
 use crate::temporal::PropertyKind;
 
-#[derive(PartialEq, Eq, Hash)]
-pub(super) enum Goal {
+/// Equal for events that count as one.
+pub(super) type Kind = (usize, u64);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Goal {
+    /// The place of a node.
+    At(u64),
     Took(usize),
-    /// A transition, the case that took it, and the key of its values if they count.
-    By(usize, usize, u64),
+    /// A transition, and what took it.
+    By(usize, Kind),
     Pair(usize, usize),
     /// The guard of this transition was false.
     Blocked(usize),
     /// A condition of a property held: the first, or the second.
     Held(usize, bool),
-    /// A place, and a case that is refused there.
-    Refused(u64, usize),
+    /// A place, and what is refused there.
+    Refused(u64, Kind),
 }
 
 /// The guards that a step failed, and the conditions that hold after it and that a campaign must see hold.

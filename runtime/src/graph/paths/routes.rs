@@ -34,6 +34,16 @@ impl Survey {
         routes
     }
 
+    /// The shortest route to any place where a path may end.
+    pub(super) fn route_to_end(&self) -> Option<Route> {
+        let (ways, mut route, mut at) = (self.ways_to_end(), Route::new(), ROOT);
+        while let (1.., edge) = ways[at]? {
+            route.push(edge);
+            at = self.edges[edge].to;
+        }
+        Some(route)
+    }
+
     /// The routes that repeat no node. A note says so if there are more.
     pub(super) fn simple_routes(
         &self,

@@ -3,11 +3,12 @@
 //! A goal may be met on many edges, so the shortest tour is as hard as a travelling salesman's. This
 //! goes to the nearest unmet goal again and again, and keeps the best of several tries.
 
+use super::goals::Goal;
 use super::survey::ROOT;
 use super::{Route, Survey};
 use crate::generate::Rng;
 
-const TRIES: usize = 40;
+pub(super) const TRIES: usize = 40;
 /// No new try begins once this many edges have been looked at.
 const EFFORT: usize = 400_000;
 
@@ -16,6 +17,8 @@ struct Tourist<'a> {
     to_ending: Vec<Option<(usize, usize)>>,
     longest: usize,
     met: Vec<bool>,
+    /// How many goals are not met.
+    left: usize,
     /// By node: the last search that reached it, and by which edge.
     reached: Vec<(usize, usize)>,
     searches: usize,
@@ -24,30 +27,41 @@ struct Tourist<'a> {
 }
 
 impl Survey {
-    pub(super) fn tour(&self, longest: usize) -> Vec<Route> {
+    /// The best of some `tries` at the goals that are `wanted`.
+    pub(super) fn tour(
+        &self,
+        longest: usize,
+        tries: usize,
+        wanted: &dyn Fn(&Goal) -> bool,
+    ) -> Vec<Route> {
+        let met: Vec<_> = self.goals.iter().map(|goal| !wanted(goal)).collect();
         let mut tourist = Tourist {
             survey: self,
             to_ending: self.ways_to_end(),
             longest,
             met: Vec::new(),
+            left: 0,
             reached: vec![(0, 0); self.nodes.len()],
             searches: 0,
             effort: 0,
             rng: Rng::new(0),
         };
-        let tours = (0..TRIES).map_while(|_| (tourist.effort < EFFORT).then(|| tourist.tour()));
+        let tours = (0..tries).map_while(|_| (tourist.effort < EFFORT).then(|| tourist.tour(&met)));
         // A route's start counts as a step, since it sets up a new system.
         tours.min_by_key(|tour| tour.iter().map(Vec::len).sum::<usize>()).unwrap_or_default()
     }
 }
 
 impl Tourist<'_> {
-    fn tour(&mut self) -> Vec<Route> {
-        self.met = vec![false; self.survey.goals];
+    fn tour(&mut self, met: &[bool]) -> Vec<Route> {
+        self.met = met.to_vec();
+        self.left = met.iter().filter(|&&met| !met).count();
         let mut routes = Vec::new();
         loop {
             let (mut route, mut at) = (Route::new(), ROOT);
-            while let Some(leg) = self.nearest(at, self.longest.saturating_add(1) - route.len()) {
+            while self.left > 0
+                && let Some(leg) = self.nearest(at, self.longest.saturating_add(1) - route.len())
+            {
                 leg.into_iter().for_each(|edge| at = self.take(edge, &mut route));
             }
             if route.is_empty() {
@@ -62,7 +76,9 @@ impl Tourist<'_> {
 
     fn take(&mut self, edge: usize, route: &mut Route) -> usize {
         let link = &self.survey.edges[edge];
-        link.goals.iter().for_each(|&goal| self.met[goal] = true);
+        for &goal in &link.goals {
+            self.left -= usize::from(!std::mem::replace(&mut self.met[goal], true));
+        }
         route.push(edge);
         link.to
     }
