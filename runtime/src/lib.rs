@@ -133,6 +133,8 @@ mod survive;
 mod tasks;
 #[cfg(feature = "testing")]
 mod temporal;
+#[cfg(feature = "testing")]
+mod traverse;
 
 testing! {
     pub use proptest;

@@ -6,11 +6,10 @@ use std::rc::Rc;
 use super::conclude::Failed;
 use super::conduct::{Conductor, Work};
 use super::options::Limits;
-use crate::graph::Paths;
-use crate::graph::paths::{Brief, PathOptions, Plan, Strategy, Walk};
 use crate::report::Stop;
 use crate::search::{LONGEST_RUN, Search};
 use crate::temporal::explain;
+use crate::traverse::paths::{Brief, PathOptions, Paths, Plan, Strategy, Walk};
 
 impl Conductor<'_> {
     /// Whether the options leave it to the campaign what to play, and for how long.

@@ -32,7 +32,7 @@ pub(super) struct Options {
     pub seed: Option<u64>,
     pub limits: Limits,
     pub goals: Vec<Goal>,
-    pub paths: crate::graph::paths::PathOptions,
+    pub paths: crate::traverse::paths::PathOptions,
     /// The states and the transitions that an exhaustive check has ruled out.
     pub unreachable: Option<(Vec<usize>, Vec<usize>)>,
     pub quotas: Vec<(String, crate::temporal::Quota)>,

@@ -10,8 +10,10 @@ use super::conduct::{Conductor, Work};
 use super::options::Options;
 use super::steering::erase;
 use crate::generate::{Kit, canonical, cast, typed};
-use crate::graph::paths::{Brief, EventKey, PathOptions, Plan, Strategy, Walk};
-use crate::graph::{Graph, PathList, Paths};
+use crate::traverse::paths::{
+    Brief, EventKey, Graph, PathList, PathOptions, Paths, Plan, Strategy, Walk,
+};
+
 use crate::machine::Chart;
 use crate::report::Stop;
 use crate::search::LONGEST_RUN;

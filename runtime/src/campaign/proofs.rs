@@ -5,10 +5,10 @@ use std::panic::Location;
 use super::Campaign;
 use super::identity::Identity;
 use super::recording::signed;
-use crate::graph::Exploration;
 use crate::machine::Chart;
 use crate::record::{Keeping, keep};
 use crate::run::Tally;
+use crate::traverse::explore::Exploration;
 
 impl<C: Chart> Campaign<C> {
     /// Marks as unreachable, in the coverage, what an exhaustive check has shown to be. Gates then

@@ -8,10 +8,10 @@ use libtest_mimic::Trial;
 
 use super::Campaign;
 use super::conduct::Job;
-use crate::graph::paths::{Plan, Strategy};
 use crate::machine::Chart;
 use crate::run::Run;
 use crate::store::Saved;
+use crate::traverse::paths::{Plan, Strategy};
 
 thread_local! {
     /// A plan cannot leave its thread, so each thread makes it once for all the trials that share a name.

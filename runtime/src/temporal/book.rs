@@ -1,7 +1,6 @@
 //! The monitors of the run under way, and what became of them in earlier runs.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use super::{Breach, Demand, Gap, Monitor, PropertyKind, PropertyStats, Rule, Within};
 
@@ -191,7 +190,7 @@ impl Book {
         let with_reach = |stats: &PropertyStats| PropertyStats {
             bound_out_of_reach: match stats.within {
                 Some(Within::Steps(steps)) => steps > self.reach.step,
-                Some(Within::Time(time)) => Duration::as_nanos(&time) >= self.reach.nanos,
+                Some(Within::Time(time)) => time.as_nanos() >= self.reach.nanos,
                 None => false,
             },
             ..stats.clone()

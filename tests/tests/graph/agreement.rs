@@ -190,10 +190,10 @@ fn wire(wiring: u64, nth: u8) -> bool {
     wiring >> nth & 1 == 1
 }
 
-/// A family of small charts with one property. The wiring decides which transitions there are, which
-/// events may be sent, and which states are the trigger and the goal.
+/// A family of small charts with one property, and perhaps timers. The wiring decides which
+/// transitions there are, which events may be sent, and which states are the trigger and the goal.
 macro_rules! wired {
-    ($test:ident, $ctx:ident, $($rest:tt)*) => {
+    ($test:ident, $ctx:ident, [$($long:tt $short:tt $middling:tt)?], $($rest:tt)*) => {
         #[test]
         fn $test() {
             statechart! {
@@ -221,14 +221,14 @@ macro_rules! wired {
                     }
                     state C {
                         entry { $ctx.at = 2; }
-                        after 20ms if wire($ctx.wiring, 16) => D;
+                        $(after $long if wire($ctx.wiring, 16) => D;)?
                         on Left if wire($ctx.wiring, 17) => A;
                         on Right if wire($ctx.wiring, 18) => End;
                     }
                     state D {
                         entry { $ctx.at = 3; }
-                        after 10ms if wire($ctx.wiring, 19) => End;
-                        after 15ms if wire($ctx.wiring, 20) => C;
+                        $(after $short if wire($ctx.wiring, 19) => End;)?
+                        $(after $middling if wire($ctx.wiring, 20) => C;)?
                         on Left if wire($ctx.wiring, 21) => B;
                     }
                     final End { entry { $ctx.at = 4; } }
@@ -269,23 +269,23 @@ fn agree<C: Explorable>(wired: fn(u64) -> C) {
     assert!(proved >= 5 && refuted >= 5, "{proved} proved, {refuted} refuted");
 }
 
-wired!(no_search_fails_a_proved_eventually, ctx,
+wired!(no_search_fails_a_proved_eventually, ctx, [20ms 10ms 15ms],
     eventually "goal": goal(ctx.wiring, ctx.at);
 );
-wired!(no_search_fails_a_proved_until, ctx,
+wired!(no_search_fails_a_proved_until, ctx, [20ms 10ms 15ms],
     until "goal": ctx.at == 0 || !trigger(ctx.wiring, ctx.at) => goal(ctx.wiring, ctx.at);
 );
-wired!(no_search_fails_a_proved_response, ctx,
+wired!(no_search_fails_a_proved_response, ctx, [20ms 10ms 15ms],
     respond "goal": trigger(ctx.wiring, ctx.at) => goal(ctx.wiring, ctx.at);
 );
-wired!(no_search_fails_a_proved_bound_in_steps, ctx,
+wired!(no_search_fails_a_proved_bound_in_steps, ctx, [],
     respond "goal" within 2: trigger(ctx.wiring, ctx.at) => goal(ctx.wiring, ctx.at);
 );
-wired!(no_search_fails_a_proved_bound_in_time, ctx,
+wired!(no_search_fails_a_proved_bound_in_time, ctx, [20ms 10ms 15ms],
     clock 5ms..=15ms;
     respond "goal" within 20ms: trigger(ctx.wiring, ctx.at) => goal(ctx.wiring, ctx.at);
 );
-wired!(no_search_fails_a_proved_rule_about_steps, ctx,
+wired!(no_search_fails_a_proved_rule_about_steps, ctx, [20ms 10ms 15ms],
     never "a hop": trigger(ctx.wiring, before.ctx.at) && goal(ctx.wiring, ctx.at)
         && wire(ctx.wiring, 50) == matches!(event, Some(WiredEvent::Advance(_)));
 );

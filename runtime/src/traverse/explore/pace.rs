@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::time::Duration;
 
-use super::super::timing::{Epoch, duration, hidden_state};
 use super::position::Position;
 use super::stepper::Stepper;
 use crate::generate::{Choice, Move, Property, cast};
 use crate::machine::{self, Chart, Storage};
 use crate::run::catch;
 use crate::temporal::{Monitor, PropertyKind, Within};
+use crate::traverse::timing::{Epoch, duration, hidden_state};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 /// A `clock` with no more values than this is listed whole.

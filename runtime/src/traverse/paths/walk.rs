@@ -5,12 +5,12 @@
 
 use std::collections::HashMap;
 
-use super::super::took;
 use super::goals::Goal;
 use super::planned::{Planned, Stage, leaves};
 use super::{Plan, Strategy, Survey};
 use crate::generate::{Choice, How, Kit, Model, Move, Repair};
 use crate::run::{Progress, Skip, Source};
+use crate::traverse::took;
 
 /// A goal is given up when this many runs have been led away from it.
 const TRIES: u8 = 12;

@@ -1,9 +1,9 @@
 //! One path, and what is expected along it.
 
-use super::super::took;
 use super::goals::Goal;
 use super::survey::{Act, Link, Survey};
 use crate::generate::{Choice, How, Kit, Model, Move, Repair};
+use crate::traverse::took;
 
 /// A name shows no more than this many of the configurations that its path visits.
 const NAMED: usize = 8;

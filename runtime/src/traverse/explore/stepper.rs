@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use super::super::timing::{Epoch, hidden_state, staggers};
 use super::Explorer;
 use super::pace::Pace;
 use super::position::Position;
@@ -15,6 +14,7 @@ use crate::generate::{
 use crate::machine::{self, Chart, Mark, Storage, accepts};
 use crate::run::{Blame, Fault};
 use crate::temporal::{Breach, Gap, Monitor, PropertyKind, Rule, Within};
+use crate::traverse::timing::{Epoch, hidden_state, staggers};
 
 /// What has been met so far.
 #[derive(Clone, Default)]

@@ -11,6 +11,7 @@ use super::tour::TRIES;
 use super::{Brief, Paths, Route, Strategy, Survey};
 use crate::generate::{Kit, Repair, Value};
 use crate::run::catch;
+use crate::traverse::NO_START;
 
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
@@ -75,9 +76,7 @@ impl Plan {
             plan.notes.push("planning stopped where the chart's own code panicked".into());
             return Ok(plan);
         } else if survey.edges.is_empty() {
-            return Err(
-                "the chart cannot start: the generator of an input has nothing to offer".into()
-            );
+            return Err(NO_START.into());
         }
         let routes = match &options.strategy {
             Some(Strategy::Custom(router)) => router(&survey)?,

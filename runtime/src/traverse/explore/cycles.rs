@@ -1,9 +1,10 @@
 //! Finds a fair cycle on which an obligation stays open.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::fairness::{Fairness, Label};
 use super::store::Edges;
+use crate::traverse::trace_back;
 
 pub(super) struct Cycles<'a> {
     pub edges: &'a Edges,
@@ -89,20 +90,17 @@ impl Cycles<'_> {
 
     /// The shortest way within a component whose last edge is a `goal`.
     fn way(&self, component: &[u32], from: u32, goal: &dyn Fn(usize) -> bool) -> Vec<usize> {
-        let (mut queue, mut via) = (VecDeque::from([from]), HashMap::new());
-        while let Some(state) = queue.pop_front() {
+        let (mut queue, mut met) = (VecDeque::from([(from, None)]), HashSet::from([from]));
+        let mut before = HashMap::new();
+        while let Some((state, via)) = queue.pop_front() {
             for edge in self.within(state, component) {
                 if goal(edge) {
-                    let back = |&(state, _): &(u32, usize)| via.get(&state).copied();
-                    let back = std::iter::successors(Some((state, edge)), back);
-                    let mut way: Vec<_> = back.map(|(_, edge)| edge).collect();
-                    way.reverse();
-                    return way;
+                    return [trace_back(via, &|edge| before[&edge]), vec![edge]].concat();
                 }
                 let to = self.edges.ends[edge].0;
-                if to != from && !via.contains_key(&to) {
-                    via.insert(to, (state, edge));
-                    queue.push_back(to);
+                if met.insert(to) {
+                    before.insert(edge, via);
+                    queue.push_back((to, Some(edge)));
                 }
             }
         }

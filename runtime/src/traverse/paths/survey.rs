@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::goals::Goal;
 use crate::generate::{Choice, Model, Move};
+use crate::traverse::trace_back;
 
 /// The node that the starts lead from.
 pub(super) const ROOT: usize = 0;
@@ -53,14 +54,9 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// The edges that found a node.
-    pub(super) fn trail(&self, mut node: usize) -> Vec<usize> {
-        let mut trail = Vec::new();
-        while node != ROOT {
-            trail.push(self.nodes[node].via);
-            node = self.edges[self.nodes[node].via].from;
-        }
-        trail.reverse();
-        trail
+    pub(super) fn trail(&self, node: usize) -> Vec<usize> {
+        let via = |node: usize| (node != ROOT).then(|| self.nodes[node].via);
+        trace_back(via(node), &|edge| via(self.edges[edge].from))
     }
 
     /// Adds a node with no model.

@@ -7,6 +7,7 @@ use super::goals::Goal;
 use super::survey::ROOT;
 use super::{Route, Survey};
 use crate::generate::Rng;
+use crate::traverse::trace_back;
 
 pub(super) const TRIES: usize = 40;
 /// No new try begins once this many edges have been looked at.
@@ -114,13 +115,10 @@ impl Tourist<'_> {
             }
             level = next;
         }
-        let back = std::iter::successors(Some(best?.2), |&edge| {
+        Some(trace_back(Some(best?.2), &|edge| {
             let node = survey.edges[edge].from;
             (node != from).then(|| self.reached[node].1)
-        });
-        let mut leg: Route = back.collect();
-        leg.reverse();
-        Some(leg)
+        }))
     }
 
     /// A node with something new is best, and a dead end is worst.

@@ -2,9 +2,9 @@
 
 use std::hash::Hash;
 
-use super::super::timing::running;
 use super::position::Position;
 use crate::machine::{Chart, Mark, View};
+use crate::traverse::timing::running;
 
 /// Which endless runs count against an `eventually`, `until` or `respond` that has no bound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -38,7 +38,7 @@ impl Fairness {
         (case, marks): (usize, &[Mark]),
         there: &Position<C>,
     ) -> Label {
-        let mut took = super::super::took(marks);
+        let mut took = crate::traverse::took(marks);
         let services = C::TABLE.transitions.len();
         let timers = services + here.view().services.len();
         let passed = there.live.model.now() - here.live.model.now();

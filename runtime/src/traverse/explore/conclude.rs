@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use super::super::timing::Epoch;
 use super::Explorer;
 use super::expand::is_endless;
 use super::outcome::Exploration;
@@ -15,6 +14,8 @@ use super::store::Store;
 use crate::generate::{Property, canonical, mix_text};
 use crate::machine::Chart;
 use crate::temporal::{PropertyKind, Within};
+use crate::traverse::NO_START;
+use crate::traverse::timing::Epoch;
 
 /// How many contexts are compared to find the field that grew.
 const COMPARED: usize = 200;
@@ -104,9 +105,7 @@ fn blind_spots<C: Chart>(seen: &Seen) -> Vec<String> {
 /// What a complete search shows that no run can meet.
 fn unmet<C: Chart>(seen: &Seen, states: usize) -> Vec<String> {
     if states == 0 {
-        return vec![
-            "the chart cannot start: the generator of an input has nothing to offer".into(),
-        ];
+        return vec![NO_START.into()];
     }
     let unmet = |(property, &held): (&Property, &bool)| {
         let why = match property.kind {

@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::survey::ROOT;
 use super::{Route, Survey};
+use crate::traverse::trace_back;
 
 /// The default of `max_paths`.
 const MOST_PATHS: usize = 1_000;
@@ -18,10 +19,7 @@ impl Survey {
             (VecDeque::from([ROOT]), HashSet::new(), Vec::new());
         while let Some(node) = queue.pop_front() {
             if self.nodes[node].ending && places.insert(self.nodes[node].place) {
-                let back = std::iter::successors(via[node], |&edge| via[self.edges[edge].from]);
-                let mut route: Route = back.collect();
-                route.reverse();
-                routes.push(route);
+                routes.push(trace_back(via[node], &|edge| via[self.edges[edge].from]));
             }
             for edge in self.nodes[node].edges.clone() {
                 let to = self.edges[edge].to;

@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use foldhash::fast::FixedState;
 
-use super::super::timing::{Epoch, duration, hidden_state};
-use super::super::took;
 use super::goals::{Goal, outcomes};
 use super::survey::{Act, Link, Node, ROOT, Survey};
 use super::{Brief, PathOptions, Paths};
 use crate::generate::{Cause, Choice, Domain, Kit, Model, Move, canonical, mix_text, place};
 use crate::machine::Mark;
 use crate::run::catch;
+use crate::traverse::timing::{Epoch, duration, hidden_state};
+use crate::traverse::took;
 
 /// A step costs one more for this many bytes of its context's `Debug` text.
 const BYTES_PER_STEP: usize = 200;
