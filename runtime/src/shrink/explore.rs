@@ -39,11 +39,11 @@ fn questions(gate: &mut Gate<'_, '_>, model: &dyn Model, reach: usize) -> Vec<Mo
 
 /// Runs a variant of the best script with questions after its steps, from step `from` on.
 fn interrogate(gate: &mut Gate<'_, '_>, variant: &Script, from: usize) -> bool {
-    let Some(variant) = gate.rehearse(variant, Repair::Nearest).map(|rehearsal| rehearsal.script)
-    else {
-        return false;
-    };
-    let longest = variant.turns.len().min(gate.len().saturating_sub(1));
+    let Some(rehearsal) = gate.rehearse(variant, Repair::Nearest) else { return false };
+    let variant = rehearsal.script;
+    // A turn that makes the chart panic leaves no model to ask.
+    let sound = variant.turns.len().saturating_sub(rehearsal.model.is_none().into());
+    let longest = sound.min(gate.len().saturating_sub(1));
     let Some(mut model) = gate.model_after(&variant, 0) else { return false };
     let (mut turns, mut origins) = (Vec::new(), Vec::new());
     for (at, turn) in variant.turns[..longest].iter().enumerate() {

@@ -140,3 +140,21 @@ fn it_is_an_expected_failure_only_if_the_text_asks_for_it() {
     assert!(broken.clone().expect_failure(true).check(idle).is_err());
     broken.expect_failure("tripped at Action").check(idle).unwrap();
 }
+
+#[test]
+fn another_that_shrinking_meets_half_way_does_not_lose_it() {
+    statechart! {
+        Stairs {
+            context { up: u32 }
+            events { Up, Look }
+            on Up do { ctx.up += 1; }
+            on Look do {
+                assert_ne!(ctx.up, 4);
+                assert_ne!(ctx.up, 8);
+            }
+        }
+    }
+    let events = [vec![StairsEvent::Up; 8], vec![StairsEvent::Look]].concat();
+    let failure = campaign().shrink(Stairs::new(), events.clone(), idle).unwrap_err();
+    assert_eq!(failure.events(), events);
+}
