@@ -1,5 +1,6 @@
 //! What the test binaries share.
 
+pub mod breaker;
 pub mod cart;
 pub mod maze;
 pub mod scratch;

@@ -18,6 +18,8 @@ pub(super) struct Compass {
     triggers: Vec<Vec<usize>>,
     /// For each state, the transitions that can be taken from it.
     leaving: Vec<Vec<usize>>,
+    /// The transitions that no event triggers.
+    unprompted: Vec<usize>,
     /// For each goal that has been asked for: how many transitions lie between each transition and it.
     distances: Vec<Option<Box<[u16]>>>,
 }
@@ -55,14 +57,16 @@ impl Compass {
                 }
             }
         }
-        let mut leaving = vec![Vec::new(); table.states.len()];
+        let (mut leaving, mut unprompted) = (vec![Vec::new(); table.states.len()], Vec::new());
         for (index, def) in table.transitions.iter().enumerate() {
-            if !triggers[index].is_empty() {
+            if triggers[index].is_empty() {
+                unprompted.push(index);
+            } else {
                 leaving[def.source].push(index);
             }
         }
         let distances = vec![None; table.transitions.len()];
-        Self { table, entered_by, origins, triggers, leaving, distances }
+        Self { table, entered_by, origins, triggers, leaving, unprompted, distances }
     }
 
     fn measure(&self, goal: usize) -> Box<[u16]> {
@@ -122,9 +126,22 @@ impl Compass {
         (best.0 < FAR).then_some(best)
     }
 
-    /// A case that triggers the transition.
-    pub fn trigger(&self, transition: usize, rng: &mut Rng) -> usize {
+    /// The first transition on the way to `goal`, which may be one that no event triggers.
+    pub fn next_towards(&mut self, view: View<'_>, goal: usize, rng: &mut Rng) -> Option<usize> {
+        let mut at_hand = self.at_hand(view);
+        each!(transition in self.unprompted.as_slice() => {
+            each!(origin in self.origins[*transition].as_slice() => {
+                if view.scope().is(*origin) {
+                    at_hand.push(*transition);
+                }
+            });
+        });
+        Some(self.bearing(&at_hand, goal, rng)?.1)
+    }
+
+    /// A case that triggers the transition, if any does.
+    pub fn trigger(&self, transition: usize, rng: &mut Rng) -> Option<usize> {
         let cases = &self.triggers[transition];
-        cases[rng.below(cases.len())]
+        cases.get(rng.below(cases.len())).copied()
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! A [`walker`] makes random moves in changing styles. The guided search has it try several
 //! segments on copies of the model, some steered by the [`compass`], and plays only the one with the
-//! most [`novelty`]. No decision reads a clock, so a seed fixes the campaign.
+//! most [`novelty`]. A [`pursuit`] goes after what that leaves starved. No decision reads a clock, so a seed
+//! fixes the campaign.
 
 mod compass;
 mod custom;
@@ -11,6 +12,7 @@ mod edges;
 mod novelty;
 mod planner;
 mod prefixes;
+mod pursuit;
 mod searcher;
 mod setbacks;
 mod walker;

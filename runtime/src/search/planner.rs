@@ -3,8 +3,9 @@
 use super::compass::Compass;
 use super::edges::Edges;
 use super::novelty::{Novelty, Taken, Trail};
+use super::pursuit::Pursuit;
 use super::walker::{Laps, Walker};
-use crate::generate::{Kit, Model, Move, place};
+use crate::generate::{Kit, Model, Move, is_cheap_to_copy, place};
 use crate::machine::Mark;
 use crate::run::{Progress, catch};
 
@@ -17,6 +18,7 @@ pub(super) struct Planner {
     novelty: Novelty,
     compass: Compass,
     edges: Edges,
+    pursuit: Pursuit,
     trail: Trail,
     marks: Vec<Mark>,
     /// How often the search has taken each transition. Coverage also counts saved failures, which
@@ -43,6 +45,7 @@ impl Planner {
             novelty,
             compass,
             edges: Edges::new(kit),
+            pursuit: Pursuit::new(kit.table),
             trail: Trail::default(),
             marks: Vec::new(),
             hits,
@@ -67,6 +70,40 @@ impl Planner {
     /// Forgets the last steps, which a new run or an unplanned stretch has made stale.
     pub fn lose_trail(&mut self) {
         self.trail = Trail::default();
+    }
+
+    /// Moves that take a starved transition, or none. The campaign has played `steps`.
+    pub fn pursue(
+        &mut self,
+        kit: &mut Kit,
+        walker: &mut Walker,
+        model: &dyn Model,
+        (room, steps): (usize, usize),
+    ) -> Vec<Move> {
+        let (played, handles, limits) =
+            (walker.past.len(), kit.handles, (room.min(LONGEST), steps));
+        while walker.past.len() == played
+            && self.pursuit.sight(&self.hits, steps)
+            && is_cheap_to_copy(model)
+        {
+            walker.restyle(kit, false);
+            walker.laps = Laps::default();
+            match catch(|| self.pursuit.follow(kit, (walker, &mut self.compass), model, limits)) {
+                Ok(true) => self.lose_trail(),
+                Ok(false) => {
+                    walker.rewind(played);
+                    kit.handles = handles;
+                }
+                // The chart's own code panicked. Play these moves, so that it does for real.
+                Err(_) => {
+                    walker.past.extend(kit.interrupted());
+                    break;
+                }
+            }
+        }
+        let moves = walker.past[played..].to_vec();
+        walker.rewind(played);
+        moves
     }
 
     /// The moves to play next, and how many steps of the model it took to find them.
@@ -132,7 +169,7 @@ impl Planner {
     ) -> Option<Move> {
         let (_, transition) =
             self.compass.bearing(&self.compass.at_hand(model.view()), goal, &mut kit.rng)?;
-        let case = self.compass.trigger(transition, &mut kit.rng);
+        let case = self.compass.trigger(transition, &mut kit.rng)?;
         let tries = if kit.schema.cases[case].fields.is_empty() { 1 } else { 6 };
         (kit.weight(model, case) > 0.0)
             .then(|| (0..tries).find_map(|_| walker.try_case(kit, model, case)))?

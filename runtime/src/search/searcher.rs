@@ -180,7 +180,10 @@ impl Searcher {
     fn prepare(&mut self, kit: &mut Kit, run: &Progress<'_>, room: usize) {
         let swarm = self.swarm();
         if let Some(planner) = &mut self.planner {
-            if self.credit >= -OVERDRAFT && is_cheap_to_copy(run.model) {
+            self.plan = planner.pursue(kit, &mut self.walker, run.model, (room, self.steps)).into();
+            if !self.plan.is_empty() {
+                return;
+            } else if self.credit >= -OVERDRAFT && is_cheap_to_copy(run.model) {
                 let tries = (self.credit as usize / SEGMENT).clamp(4, 16);
                 let (moves, spent) = planner.plan(kit, &mut self.walker, run, (tries, room, swarm));
                 self.credit -= spent as f64;

@@ -66,6 +66,26 @@ fn a_state_that_is_hard_to_reach_gets_a_fair_share_of_visits() {
     }
 }
 
+#[test]
+fn so_does_one_behind_guards_that_most_events_set_back() {
+    use chartcheck_tests::breaker::{Breaker, BreakerState};
+    let (mut half_open, mut disabled) = (0, 0);
+    for seed in 0..4 {
+        let report = campaign(seed).step_budget(10_000).check(until(|_: &Breaker| false)).unwrap();
+        half_open += report.coverage().states().hits("HalfOpen").unwrap();
+        disabled += report.coverage().states().hits("Disabled").unwrap();
+    }
+    assert!(half_open * 30 >= disabled, "{half_open} {disabled}");
+
+    // A panic of the chart's on the way there is a failure like any other.
+    let fragile = campaign(0).when("Admit", |breaker: &Breaker, _| {
+        assert!(!breaker.is(BreakerState::HalfOpen) || breaker.ctx.settled == 0, "a second probe");
+        true
+    });
+    let failure = fragile.check(until(|_| false)).unwrap_err();
+    chartcheck_tests::assert_says(&failure, &["at fault", "a second probe"]);
+}
+
 statechart! {
     Chain {
         context { depth: u32, opened: u32 }
