@@ -95,3 +95,43 @@ fn any_faker_is_a_plain_strategy() {
     let cities = fake::of::<String, _>(CityName());
     assert_eq!(minimal(1, cities, |city| city.len() >= 12).len(), 12);
 }
+
+#[test]
+fn the_standard_shapes_derive_and_a_foreign_field_takes_a_strategy() {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    /// From another crate, say.
+    #[derive(Debug, Clone, PartialEq)]
+    struct Cents(u16);
+    #[derive(Debug, Clone, Arbitrary)]
+    struct Shapes {
+        wide: i128,
+        pair: (bool, Box<char>, ()),
+        set: BTreeSet<u8>,
+        map: BTreeMap<u8, Option<String>>,
+        #[allow(dead_code)]
+        at: std::time::SystemTime,
+        #[proptest(strategy = "(5..500_u16).prop_map(Cents)")]
+        price: Cents,
+    }
+    statechart! { Form { events { Send(Shapes) } on _; } }
+
+    let failure = campaign::<Form>(1).check(|run| {
+        while let Some(FormEvent::Send(shapes)) = run.next() {
+            assert!(shapes.set.is_empty() || !shapes.pair.0);
+        }
+    });
+    let failure = failure.unwrap_err();
+    let [FormEvent::Send(least)] = failure.events() else { panic!("{failure}") };
+    assert_eq!((least.wide, least.set.len(), least.map.len()), (0, 1, 0), "{failure}");
+    assert_eq!(least.price, Cents(5));
+}
+
+#[test]
+fn a_test_may_edit_a_derived_generator() {
+    let collected = any::<Order>().prop_map(|order| Order { shipping: None, ..order });
+    let shipped =
+        failing_on(|event| matches!(event, ShopEvent::Place(it) if it.shipping.is_some()));
+    campaign(1).runs(2).generator("Place.0", collected).check(&shipped).unwrap();
+    campaign(1).runs(2).check(&shipped).unwrap_err();
+}

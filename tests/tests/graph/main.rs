@@ -2,6 +2,7 @@
 
 mod agreement;
 mod explore;
+mod listing;
 mod liveness;
 mod maze;
 mod monitors;

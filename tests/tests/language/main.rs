@@ -2,6 +2,7 @@
 
 mod data;
 mod generators;
+mod own_code;
 mod places;
 mod plain_types;
 pub mod polite;

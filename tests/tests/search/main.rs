@@ -4,6 +4,7 @@ mod finding;
 mod lengthy;
 mod obligations;
 mod planted;
+mod recipes;
 mod rewriting;
 mod seeds;
 mod shrinking;

@@ -5,6 +5,7 @@ mod errors;
 mod export;
 mod files;
 mod names;
+mod recipes;
 mod semantics;
 mod stubs;
 
