@@ -65,6 +65,7 @@ pub(super) fn conduct<'a>(
     if plays && let Err(mistake) = options.read_environment() {
         options.mistakes.push(mistake);
     }
+    options.reconcile();
     if let Limits { runs: None, steps: None, time: None } = options.limits {
         options.limits.runs = options.steering.prefixes.round();
     }

@@ -41,8 +41,18 @@ impl Options {
     fn record_suite(&mut self, harvest: Rc<RefCell<Harvest>>, file: Option<PathBuf>) {
         harvest.borrow_mut().combinations = self.recording.gate.asks_for_combinations();
         self.suite = SuiteJob::Record(harvest, file);
-        (self.seed, self.saved) = (self.seed.or(Some(0)), Saved::Off);
-        (self.recording.shard, self.file) = (None, None);
+        (self.seed, self.recording.shard) = (self.seed.or(Some(0)), None);
+    }
+
+    /// Sets aside what would defeat the rest, once the environment has had its say.
+    pub fn reconcile(&mut self) {
+        if let SuiteJob::Record(..) = self.suite {
+            (self.saved, self.file) = (Saved::Off, None);
+        }
+        // Only one share need have the run that fails.
+        if self.expectation.0.is_some() && (self.suite.replays() || self.paths.strategy.is_some()) {
+            self.recording.shard = None;
+        }
     }
 
     /// Records the suite that would have been replayed. Of several shards the first does it all.
@@ -230,6 +240,9 @@ impl Conductor<'_> {
 
     fn play_runs(&mut self, suite: &Suite, file: Option<PathBuf>) -> Result<Stop, Failed> {
         let name = file.as_ref().map(|file| format!(" {}", file.display())).unwrap_or_default();
+        if suite.runs().is_empty() {
+            return Err(self.problem("the suite has no runs, so nothing would be checked".into()));
+        }
         for (index, run) in suite.runs().iter().enumerate() {
             if !self.options.recording.owns(index) {
                 continue;

@@ -35,7 +35,12 @@ impl fmt::Debug for Taken {
 
 /// The current rule cannot run here, and has touched nothing.
 pub fn unavailable<C: Chart>(run: &mut Run<C>) {
-    run.play.get_mut().skip(Skip::Unavailable);
+    let how = if run.host.attentive.get() && run.has_run_tasks() {
+        Skip::Dropped
+    } else {
+        Skip::Unavailable
+    };
+    run.play.get_mut().skip(how);
 }
 
 /// The current rule has given up part of the way through.

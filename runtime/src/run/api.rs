@@ -52,8 +52,10 @@ pub(crate) fn harness<C: Chart>(
         let fault = Rc::clone(&run.host).play(&mut || {
             body(&mut run)?;
             let play = run.play.get_mut();
-            // A concurrent body takes all its steps before it makes a system.
-            if play.over && !play.pulse.planned {
+            if !play.over {
+                play.check_parting(&run.live);
+            } else if !play.pulse.planned {
+                // Not in a concurrent body, which takes all its steps before it makes a system.
                 run.run_latecomers();
             }
             Ok(())

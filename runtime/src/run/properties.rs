@@ -91,6 +91,19 @@ impl Play {
         Ok(())
     }
 
+    /// Judges what the body still owes if it has returned at the model's end, and not asked for more.
+    pub(super) fn check_parting(&mut self, model: &dyn Model) {
+        let breach = match self.ledger.book.open {
+            0 => return,
+            _ if model.view().core.done => Breach::DONE,
+            _ if self.kit.is_dead_end(model) => Breach::STUCK,
+            _ => return,
+        };
+        if let Some(property) = self.ledger.book.expire_stated(self.script.turns.len()) {
+            self.breach(property, breach).raise();
+        }
+    }
+
     fn expire(&mut self, breach: Breach) -> Result<(), Fault> {
         self.ledger.book.expire().map_or(Ok(()), |property| Err(self.breach(property, breach)))
     }

@@ -153,11 +153,21 @@ impl<C: Chart> Run<C> {
         }
     }
 
+    /// Whether tasks were chosen to run before the current event, so that no replay can do without its step.
+    pub(crate) fn has_run_tasks(&self) -> bool {
+        let play = self.play.borrow();
+        // A written sequence makes no choices.
+        self.host.ran_tasks.get()
+            && !(play.counted && matches!(play.source.borrow().recorded(0), Some((None, _))))
+    }
+
     /// Lets background work and time go by, before the body is handed `event`.
     pub(crate) fn attend(&self, event: &C::Event) {
         let scheduler = self.host.scheduler.borrow().clone();
         if let Some(scheduler) = scheduler {
-            (0..POLLS_BEFORE_A_STEP).all(|_| self.run_one(&scheduler, Some(Turn::Wait)));
+            let polls =
+                (0..POLLS_BEFORE_A_STEP).take_while(|_| self.run_one(&scheduler, Some(Turn::Wait)));
+            self.host.ran_tasks.set(polls.count() > 0);
         }
         if let Some(clock) = &*self.host.clock.borrow() {
             clock.set(self.model().now());

@@ -31,6 +31,8 @@ pub(crate) struct Host {
     pub(super) in_run: Cell<bool>,
     /// Set when the body is pending in `Run::wait`, which runs the tasks itself.
     pub(super) drawing: Cell<bool>,
+    /// Whether a task ran before the current event.
+    pub(super) ran_tasks: Cell<bool>,
 }
 
 /// Ends a campaign's stay on this thread.
@@ -62,6 +64,7 @@ impl Host {
             attentive: Cell::new(false),
             in_run: Cell::new(false),
             drawing: Cell::new(false),
+            ran_tasks: Cell::new(false),
         })
     }
 
@@ -80,6 +83,7 @@ impl Host {
         let mut fault = None;
         self.attentive.set(self.executor.keeps_time());
         self.in_run.set(true);
+        self.ran_tasks.set(false);
         let hosted = catch(|| {
             self.executor.within(&mut || {
                 fault = match catch(&mut *body) {

@@ -141,6 +141,16 @@ impl Book {
         Some(property)
     }
 
+    /// The same for one that the body has stated at this step.
+    pub fn expire_stated(&mut self, step: usize) -> Option<usize> {
+        let is_owed = |Page { watch, .. }: &Page| {
+            watch.monitor.is_open() && watch.last.is_some_and(|last| last.step == step)
+        };
+        let property = self.given + self.pages[self.given..].iter().position(is_owed)?;
+        self.pages[property].watch.broken = true;
+        Some(property)
+    }
+
     pub fn property(&self, property: usize) -> &PropertyStats {
         &self.pages[property].stats
     }

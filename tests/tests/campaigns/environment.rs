@@ -47,3 +47,14 @@ fn a_malformed_value_names_itself() {
         assert_says(&output.stderr, &[&format!("{name} is {value:?}, which is not")]);
     }
 }
+
+#[test]
+#[ignore = "the next test runs it"]
+fn records() {
+    assert!(!crate::campaign::<Counter>().runs(5).record_suite(idle).unwrap().runs().is_empty());
+}
+
+#[test]
+fn a_suite_is_recorded_whatever_is_to_be_replayed() {
+    child::run("environment::records", &[("CHARTCHECK_REPLAY", "only")]).passed();
+}

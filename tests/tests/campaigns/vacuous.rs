@@ -85,3 +85,28 @@ fn but_not_one_that_leaves_a_few_or_leaves_late_or_at_the_end() {
     let while_open = |run: &mut Run<File>| while run.next() == Some(FileEvent::Write) {};
     campaign().runs(200).check(while_open).unwrap();
 }
+
+statechart! {
+    Call {
+        events { Ask, Answer, Quit }
+        state Idle { on Ask => Busy; on Quit => Done; }
+        state Busy { on Answer => Idle; on Quit => Done; }
+        final Done;
+    }
+}
+
+#[test]
+fn a_body_that_stops_when_the_model_is_done_still_owes_what_is_open() {
+    let body = |quitting_answers: bool| {
+        move |run: &mut Run<Call>| {
+            while !run.model().is_done() && run.next().is_some() {
+                let model = run.model();
+                let answered = model.is(CallState::Idle) || quitting_answers && model.is_done();
+                run.respond("an answer", model.is(CallState::Busy), answered);
+            }
+        }
+    };
+    campaign().runs(50).check(body(true)).unwrap();
+    let failure = campaign().runs(50).check(body(false)).unwrap_err();
+    assert_eq!(failure.events(), [CallEvent::Ask, CallEvent::Quit]);
+}

@@ -111,3 +111,17 @@ fn shards_that_nextest_runs_in_processes_of_their_own_are_judged_by_the_last() {
     shard("b", 2, false).passed();
     assert_says(&shard("b", 1, false).failed().stdout, &["never met: sometimes", "its 2 shards"]);
 }
+
+#[test]
+fn a_failure_that_is_expected_of_paths_need_not_be_in_every_share() {
+    let paths = [[LiftEvent::Board], [LiftEvent::Go]];
+    for number in 1..=2 {
+        let campaign = quiet::<Lift>().given_paths(paths.clone()).shard(number, 2);
+        let body = |run: &mut Run<Lift>| {
+            while run.next().is_some() {
+                assert_eq!(run.model().ctx.load, 0);
+            }
+        };
+        campaign.expect_failure(true).check(body).unwrap();
+    }
+}

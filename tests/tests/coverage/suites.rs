@@ -164,3 +164,9 @@ fn a_store_of_ones_own_saves_and_replays() {
     assert_says(&again, &["from    row/0", "CHARTCHECK_REPLAY=only"]);
     assert_eq!(again.report().runs(), 1);
 }
+
+#[test]
+fn a_suite_with_no_runs_does_not_pass() {
+    let empty = quiet::<Lift>().runs(1).record_runs(0, agree).unwrap();
+    assert_says(&quiet::<Lift>().replay_suite(&empty, agree).unwrap_err(), &["has no runs"]);
+}

@@ -155,3 +155,33 @@ fn a_saved_failure_that_makes_no_choice_after_its_last_step_leaves_the_tasks_wai
     let failure = campaign(0).replay_json(saved, writes_behind).unwrap_err();
     assert!(failure.is_counterexample(), "{failure}");
 }
+
+chartcheck::model_test! {
+    #[options(expect_failure = "rule read")]
+    fn rules_write_behind {
+        let (stored, mut total) = (Rc::new(Cell::new(0)), 0);
+
+        rule add {
+            total += 1;
+            let stored = Rc::clone(&stored);
+            run.scheduler().job("write", move || stored.set(total));
+        }
+        #[weight(5)]
+        rule overflow when total > 1_000 {}
+        rule read when run.scheduler().pending() == 0 { assert_eq!(stored.get(), total); }
+    }
+}
+
+#[test]
+fn tasks_that_ran_before_a_rule_that_could_not_are_replayed() {
+    for seed in 0..20 {
+        let failure = campaign(seed).check(rules_write_behind_body).unwrap_err();
+        assert!(!failure.is_flaky(), "{failure}");
+        let again = campaign(0).replay_json(failure.to_json().unwrap(), rules_write_behind_body);
+        assert!(again.unwrap_err().is_counterexample());
+    }
+    use RulesWriteBehindRulesEvent::{Add, Overflow};
+    let written =
+        campaign(0).replay(RulesWriteBehindRules::new(), [Add, Overflow], rules_write_behind_body);
+    assert_says(&written.unwrap_err(), &["cannot be taken"]);
+}
