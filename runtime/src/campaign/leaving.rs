@@ -12,7 +12,7 @@ const ENOUGH_STEPS: u64 = 10;
 /// The runs of a search that the body left while the model could have gone on.
 #[derive(Default)]
 pub(super) struct Leavings {
-    runs: u64,
+    pub runs: u64,
     /// How many of them it left at each case, and then before the first.
     at: Vec<u64>,
 }

@@ -59,10 +59,12 @@ impl Conductor<'_> {
         self.runner.play().ledger.notes.extend(replanned.clone());
         let ledger = self.runner.books().1;
         let played = ledger.checked - replayed.checked;
-        let problem = if ledger.left_early > left_early {
+        let problem = if self.leavings.runs > 0 || ledger.left_early > left_early && played == 0 {
             "the body returned before a path was over. It must loop on `run.next()`".into()
         } else if played == 0 && whole {
             "no step was checked, because the paths have none. Look at the chart's guards, its `when`s and its generators".into()
+        } else if played == 0 && whole {
+            "no step was checked, because each rule on the paths was dropped".into()
         } else if whole {
             let unmet = ledger.unmet();
             if unmet.is_empty() {

@@ -110,3 +110,24 @@ fn a_body_that_stops_when_the_model_is_done_still_owes_what_is_open() {
     let failure = campaign().runs(50).check(body(false)).unwrap_err();
     assert_eq!(failure.events(), [CallEvent::Ask, CallEvent::Quit]);
 }
+
+#[test]
+fn paths_may_be_left_at_the_models_end_and_no_sooner() {
+    let paths = campaign::<Call>().paths(Paths::Transitions);
+    paths.check(|run| while !run.model().is_done() && run.next().is_some() {}).unwrap();
+    let sooner = paths.check(|run| while run.next().is_some_and(|it| it != CallEvent::Answer) {});
+    assert_says(&sooner.unwrap_err(), &["the body returned before a path was over"]);
+}
+
+chartcheck::model_test! {
+    #[ignore = "it fails, with no counterexample"]
+    fn assumes_too_much {
+        rule never { assume!(false); }
+    }
+}
+
+#[test]
+fn paths_whose_every_step_is_dropped() {
+    let failure = campaign().paths(Paths::Transitions).check(assumes_too_much_body).unwrap_err();
+    assert_says(&failure, &["no step was checked"]);
+}
