@@ -62,9 +62,7 @@ impl Conductor<'_> {
         let problem = if self.leavings.runs > 0 || ledger.left_early > left_early && played == 0 {
             "the body returned before a path was over. It must loop on `run.next()`".into()
         } else if played == 0 && whole {
-            "no step was checked, because the paths have none. Look at the chart's guards, its `when`s and its generators".into()
-        } else if played == 0 && whole {
-            "no step was checked, because each rule on the paths was dropped".into()
+            "no step was checked, because the paths have none that can be taken. Look at the guards, the `when`s, the `assume!`s and the generators".into()
         } else if whole {
             let unmet = ledger.unmet();
             if unmet.is_empty() {

@@ -164,5 +164,7 @@ fn a_function_turns_any_schema_into_a_generator() {
         }
     });
     let failure = failure.unwrap_err();
-    assert!(matches!(failure.events(), [ApiEvent::Post(body)] if *body == serde_json::json!([10, 10])));
+    assert!(
+        matches!(failure.events(), [ApiEvent::Post(body)] if *body == serde_json::json!([10, 10]))
+    );
 }
