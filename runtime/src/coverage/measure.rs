@@ -259,7 +259,8 @@ impl Coverage {
 
     fn item(&self, name: String, hits: u64, otherwise: Class, line: u32) -> Item {
         let class = if hits > 0 { Class::Covered } else { otherwise };
-        Item { name, class, hits, file: self.outline.file.clone(), line, carriers: Vec::new() }
+        let file = self.outline.source.as_ref().unwrap_or(&self.outline.file).clone();
+        Item { name, class, hits, file, line, carriers: Vec::new() }
     }
 }
 

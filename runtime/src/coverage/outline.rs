@@ -21,6 +21,9 @@ pub struct Outline {
     pub version: Option<String>,
     /// The file that declares it.
     pub file: String,
+    /// The JSON file that it is read from, which its lines are then in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// In document order, the root first.
     pub states: Vec<OutlineState>,
     /// Those of one state are in order of priority.
@@ -266,6 +269,7 @@ impl Outline {
             id: table.id.into(),
             version: table.version.map(String::from),
             file: plain_path(table.file),
+            source: table.import.map(|import| plain_path(import.file)),
             states: states.collect(),
             transitions: transitions.collect(),
             events: events.collect(),
@@ -277,7 +281,7 @@ impl Outline {
     /// Changes with any edit of the chart's structure, guards, actions or generators, and not when
     /// its lines only move.
     pub fn fingerprint(&self) -> String {
-        let mut unplaced = self.clone();
+        let mut unplaced = Self { source: None, ..self.clone() };
         unplaced.states.iter_mut().for_each(|state| state.line = 0);
         unplaced.transitions.iter_mut().for_each(|transition| transition.line = 0);
         unplaced.events.iter_mut().for_each(|event| event.line = 0);

@@ -17,11 +17,13 @@ use serde::{Deserialize, Serialize};
 use super::value::{Load, Save};
 use super::{Datum, Draw, Sketch, Value, cast};
 
-pub struct Probe<T: ?Sized>(pub PhantomData<T>);
+pub struct Probe<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Probe<T> {
+    pub const NEW: Self = Self(PhantomData);
+
     pub fn of(_: &T) -> Self {
-        Self(PhantomData)
+        Self::NEW
     }
 }
 
@@ -168,57 +170,14 @@ impl Number for Duration {
     }
 }
 
-/// The [`Codec`](super::Codec) of a type.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __codec {
-    ($ty:ty) => {{
-        #[allow(unused_imports)]
-        use $crate::__private::probe::{HasEq as _, HasOrd as _, HasSerde as _};
-        #[allow(unused_imports)]
-        use $crate::__private::probe::{NoEq as _, NoOrd as _, NoSerde as _};
-        let probe = &$crate::__private::probe::Probe::<$ty>(::core::marker::PhantomData);
-        $crate::__private::Codec {
-            equal: probe.equal(),
-            order: probe.order(),
-            serde: probe.serde(),
-        }
-    }};
-}
-
-/// `any::<T>()`, if there is one.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __arbitrary {
-    ($ty:ty) => {{
-        #[allow(unused_imports)]
-        use $crate::__private::probe::{HasArbitrary as _, NoArbitrary as _};
-        (&$crate::__private::probe::Probe::<$ty>(::core::marker::PhantomData)).arbitrary()
-    }};
-}
-
-/// The value of a constant, if it is a number.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __number {
-    ($value:expr) => {{
-        #[allow(unused_imports)]
-        use $crate::__private::probe::{IsNumber as _, NoNumber as _};
-        (&$crate::__private::probe::Probe::of(&$value)).number(&$value)
-    }};
-}
-
-/// Adds a field of the context to a [`Sketch`].
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __sketch {
-    ($sketch:expr, $value:expr, $datum:expr) => {{
-        #[allow(unused_imports)]
-        use $crate::__private::probe::{HasHash as _, HasLen as _, NoHash as _, NoLen as _};
-        let probe = &$crate::__private::probe::Probe::of($value);
-        if $sketch.begin_field(probe.length($value)) && probe.hashed($value, $sketch).is_none() {
-            $sketch.debugged($datum);
-        }
-        $sketch.end_field();
-    }};
+/// Brings every question into scope, under no name.
+pub mod questions {
+    pub use super::{
+        HasArbitrary as _, HasEq as _, HasHash as _, HasLen as _, HasOrd as _, HasSerde as _,
+        IsNumber as _,
+    };
+    pub use super::{
+        NoArbitrary as _, NoDatum as _, NoEq as _, NoHash as _, NoLen as _, NoNumber as _,
+        NoOrd as _, NoSerde as _,
+    };
 }

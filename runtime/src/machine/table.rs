@@ -37,6 +37,8 @@ pub struct Table {
 /// What only a chart read from XState JSON has.
 #[derive(Debug)]
 pub struct Import {
+    /// The JSON file, which the lines of the states, transitions and events are in.
+    pub file: &'static str,
     /// The chart, in v5's spelling.
     pub json: &'static str,
     /// The names of the stub guards.
@@ -234,15 +236,32 @@ impl Table {
                 match found {
                     None => found = Some(state),
                     // Further copies of a region are no ambiguity.
-                    Some(first)
-                        if self.import.is_none()
-                            && self.states[first].line == self.states[state].line => {}
+                    Some(first) if self.import.is_none() && self.are_copies(first, state) => {}
                     Some(_) => return None,
                 }
             }
             state += 1;
         }
         found
+    }
+
+    /// Whether two paths differ only in the indices of repeated regions.
+    const fn are_copies(&self, mut a: usize, mut b: usize) -> bool {
+        while a != b {
+            let (mut left, mut right) =
+                (self.states[a].name.as_bytes(), self.states[b].name.as_bytes());
+            while let ([l, more @ ..], [r, rest @ ..]) = (left, right)
+                && *l == *r
+                && *l != b'['
+            {
+                (left, right) = (more, rest);
+            }
+            if a == 0 || b == 0 || !matches!((left, right), ([], []) | ([b'[', ..], [b'[', ..])) {
+                return false;
+            }
+            (a, b) = (self.states[a].parent, self.states[b].parent);
+        }
+        true
     }
 
     const fn path_ends_in(&self, mut state: usize, mut path: &[(&str, Option<usize>)]) -> bool {

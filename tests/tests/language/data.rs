@@ -3,7 +3,7 @@
 use chartcheck::prelude::*;
 use chartcheck_tests::assert_says;
 
-use crate::campaign;
+use crate::{campaign, each_step};
 
 statechart! {
     Buffer {
@@ -31,6 +31,29 @@ fn fields_start_as_defaults_inputs_or_expressions_over_earlier_fields() {
     assert_eq!((buffer.ctx.used, buffer.ctx.room, &*buffer.ctx.name), (0, 7, "buffer"));
     assert!(buffer.send(BufferEvent::Fill).accepted && buffer.ctx.used == 1);
     assert!(buffer.states().is_empty() && !buffer.is_done());
+}
+
+statechart! {
+    Ladder {
+        context {
+            step: u8 in 10..=11,
+            rungs: Vec<u8> = (0..3).map(|step| step + ctx.step).collect(),
+            top: u8 in pick([0, 1].map(|step| step + ctx.step)),
+            spare: usize = Buffer::new(7, 2).ctx.room,
+        }
+        events { Climb }
+        on Climb;
+    }
+}
+
+#[test]
+fn a_field_that_is_read_through_ctx_is_never_a_local_variable_or_another_charts() {
+    let ladder = Ladder::new(10, 10).ctx;
+    assert_eq!((ladder.rungs, ladder.spare), (vec![10, 11, 12], 5));
+    each_step::<Ladder>(|run, _| {
+        let LadderContext { step, top, .. } = run.model().ctx;
+        assert!(top == step || top == step + 1);
+    });
 }
 
 #[test]

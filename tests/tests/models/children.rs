@@ -237,6 +237,23 @@ statechart! {
     }
 }
 
+statechart! {
+    Stamping {
+        context { at: std::time::Duration }
+        children { meter: Meter }
+        events { Stamp }
+        on Stamp do { ctx.at = now!(); }
+    }
+}
+
+#[test]
+fn a_parent_reads_the_clock_that_its_children_give_it() {
+    let mut model = Stamping::new();
+    model.send(StampingEvent::Advance(ms(5)));
+    model.send(StampingEvent::Stamp);
+    assert_eq!(model.ctx.at, ms(5));
+}
+
 #[test]
 fn a_childs_invariants_are_checked() {
     let failure = campaign::<Panel>(0).check(|run| while run.next().is_some() {}).unwrap_err();

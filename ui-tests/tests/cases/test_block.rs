@@ -65,6 +65,21 @@ chartcheck::model_test! {
     }
 
     fn no_chart { }
+
+    fn more_than_states for Door {
+        on _ => (),
+
+        never "both": is!(Shut && Ajar);
+        always "early": now!(1).is_zero();
+    }
+
+    fn two_on_one_line for Twins {
+        in Lid.Up { }
+    }
+}
+
+statechart! {
+    Twins { parallel Both { state A { state Lid { state Up; } } state B { state Lid { state Up; } } } }
 }
 
 fn main() {}

@@ -50,3 +50,35 @@ fn an_imported_chart() {
 fn both_test_forms() {
     insta::assert_snapshot!("tests", formatted(include_str!("inputs/tests.rs")), "inputs/tests.rs");
 }
+
+/// What the manual promises of `cargo expand`.
+#[test]
+fn the_cart_is_types_tables_and_its_own_code() {
+    let text = formatted(include_str!("../../../examples/cart/chart.rs"));
+    let declared = syn::parse_file(&text).unwrap().items.into_iter().map(|item| match item {
+        syn::Item::Struct(item) => item.ident.to_string(),
+        syn::Item::Enum(item) => item.ident.to_string(),
+        syn::Item::Const(item) => item.ident.to_string(),
+        other => panic!("{}", quote::quote!(#other)),
+    });
+    let names = ["Cart", "CartContext", "CartState", "CartEvent", "CartReply", "CartEffect", "_"];
+    assert_eq!(declared.collect::<Vec<_>>(), names);
+
+    let code: String = text.split('"').step_by(2).flat_map(str::split_whitespace).collect();
+    for own in [
+        "ctx.items.len()<ctx.limit",
+        "*ctx.items.entry(sku).or_default()+=qty;",
+        "ctx.items.remove(&sku)",
+        "pick(ctx.items.keys().copied())",
+        "ctx.declined+=1;",
+        "ctx.items.values().all(|&qty|qty>0)",
+    ] {
+        assert_eq!(code.matches(own).count(), 1, "{own}");
+    }
+    // The semantics are the runtime's, so nothing here loops.
+    for word in ["loop", "while", "in", "unsafe"] {
+        let code = text.lines().filter(|line| !line.trim_start().starts_with("///"));
+        assert!(code.flat_map(str::split_whitespace).all(|token| token != word), "{word}");
+    }
+    assert!(text.lines().count() < 1_500, "{} lines", text.lines().count());
+}

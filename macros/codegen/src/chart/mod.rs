@@ -49,6 +49,8 @@ pub(crate) struct Chart {
 pub(crate) struct Import {
     /// The absolute path of the file.
     pub file: Option<String>,
+    /// Its path in reports, which starts where that of `file!()` does.
+    pub shown: String,
     /// The chart, in v5's spelling.
     pub json: String,
     /// The names of the stub guards.

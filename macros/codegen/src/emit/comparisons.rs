@@ -4,7 +4,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::{Emitter, bindings, construct, distinct_types, field_names, fields_of};
+use super::{Emitter, bindings, construct, field_names, fields_of, needs_of};
 use crate::chart::{Field, Variant};
 use crate::tokens::mentions;
 
@@ -46,7 +46,7 @@ pub(super) fn of_enum(ty: &Ident, attributes: &TokenStream, variants: &[&Variant
         ::core::hash::Hash::hash(&::core::mem::discriminant(self), state);
         match self { #hashed _ => {} }
     };
-    impls(ty, attributes, &distinct_types(&fields_of(variants)), [eq, hash])
+    impls(ty, attributes, &needs_of(&fields_of(variants)), [eq, hash])
 }
 
 pub(super) fn of_struct(ty: &Ident, attributes: &TokenStream, fields: &[Field]) -> TokenStream {
@@ -54,7 +54,7 @@ pub(super) fn of_struct(ty: &Ident, attributes: &TokenStream, fields: &[Field]) 
     let eq =
         if fields.is_empty() { quote!(true) } else { quote!(#(self.#names == other.#names)&&*) };
     let hash = quote!(#(::core::hash::Hash::hash(&self.#names, state);)*);
-    impls(ty, attributes, &distinct_types(&[fields]), [eq, hash])
+    impls(ty, attributes, &needs_of(&[fields]), [eq, hash])
 }
 
 impl Emitter<'_> {

@@ -115,7 +115,7 @@ pub(super) fn constants(chart: &Chart) -> Vec<TokenStream> {
     }
     let out_of_reach = ["const", "static", "use", "unsafe", "cfg", "fn", "enum", "struct", "mod"]
         .map(String::from);
-    let (krate, mut codes) = (&chart.krate, chart.behaviour());
+    let mut codes = chart.behaviour();
     for field in &chart.context.items {
         codes.extend(&field.initial);
     }
@@ -129,7 +129,7 @@ pub(super) fn constants(chart: &Chart) -> Vec<TokenStream> {
         }
         for path in named.paths {
             if !named.shadows && seen.insert(path.to_string()) {
-                constants.push(quote!(#krate::__number!(#path)));
+                constants.push(quote!((&__cc::probe::Probe::of(&#path)).number(&#path)));
             }
         }
     }

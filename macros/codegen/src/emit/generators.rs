@@ -5,19 +5,10 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::{Powers, reads};
-use super::{Emitter, typed};
+use super::{Emitter, is_primitive, typed};
 use crate::chart::Field;
 use crate::fragments::{bounds, duration, strategy};
 use crate::tokens::{is_word, shown_at, text, unwrapped};
-
-const INTEGERS: [&str; 12] =
-    ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
-
-/// Whether a field with no `in` is drawn as a whole range or a `pick`, and needs no `Arbitrary`.
-pub(super) fn is_primitive(field: &Field) -> bool {
-    let ty = field.ty.to_string();
-    ty == "bool" || INTEGERS.contains(&&*ty)
-}
 
 /// The source of each element of `pick([..])`, if they are constants.
 pub(super) fn listed(field: &Field, earlier: &[Ident]) -> Vec<String> {
@@ -42,13 +33,14 @@ impl Emitter<'_> {
     pub(super) fn draw(&mut self, field: &Field, earlier: &[Ident], powers: Powers) -> TokenStream {
         let (ty, krate) = (&field.ty, &self.chart.krate);
         let Some(generator) = &field.generator else {
-            return match is_primitive(field) {
+            return match is_primitive(ty) {
                 true if ty.to_string() == "bool" => {
                     quote!(draw.fixed::<bool, _>(|| #krate::pick([false, true]))?)
                 }
                 true => quote!(draw.range::<#ty>(__cc::Unbounded, __cc::Unbounded)?),
                 false => {
-                    quote!(__cc::probe::Probe::<#ty>::drawing(draw).any::<#ty>(|| #krate::__arbitrary!(#ty))?)
+                    let probe = quote!(__cc::probe::Probe::<#ty>);
+                    quote!(#probe::drawing(draw).any::<#ty>(|| (&#probe::NEW).arbitrary())?)
                 }
             };
         };

@@ -8,7 +8,7 @@ use crate::fragments::{number, option};
 
 /// The runtime's `Import`.
 pub(super) fn table(import: &Import) -> TokenStream {
-    let Import { json, guards, rejections, .. } = import;
+    let Import { shown, json, guards, rejections, .. } = import;
     let set_guard = option(import.set_guard);
     let [ids, metas, descriptions] =
         [&import.ids, &import.metas, &import.descriptions].map(|notes| {
@@ -17,6 +17,7 @@ pub(super) fn table(import: &Import) -> TokenStream {
         });
     quote! {
         &__cc::Import {
+            file: #shown,
             json: #json,
             guards: &[#(#guards),*],
             set_guard: #set_guard,

@@ -141,12 +141,20 @@ fn bindings(prefix: &str, fields: &[Field]) -> Vec<Ident> {
     (0..fields.len()).map(|nth| format_ident!("{prefix}{nth}")).collect()
 }
 
-/// The types in these lists of fields, each once.
-fn distinct_types<'f>(lists: &[&'f [Field]]) -> Vec<&'f TokenStream> {
+/// Whether it is `bool` or an integer, which has every trait that is asked for and a generator of ours.
+fn is_primitive(ty: &TokenStream) -> bool {
+    const INTEGERS: [&str; 12] =
+        ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
+    let ty = ty.to_string();
+    ty == "bool" || INTEGERS.contains(&&*ty)
+}
+
+/// The types in these lists of fields that may lack a trait, each once.
+fn needs_of<'f>(lists: &[&'f [Field]]) -> Vec<&'f TokenStream> {
     let (mut types, mut seen) = (Vec::new(), HashSet::new());
     for fields in lists {
         for Field { ty, .. } in *fields {
-            if seen.insert(ty.to_string()) {
+            if !is_primitive(ty) && seen.insert(ty.to_string()) {
                 types.push(ty);
             }
         }

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::{Emitter, bindings, construct, distinct_types, field_names, fields_of};
+use super::{Emitter, bindings, construct, field_names, fields_of, needs_of};
 use crate::chart::{Field, Shape, Variant};
 use crate::fragments::number;
 use crate::tokens::mentions;
@@ -77,7 +77,7 @@ fn variant_arms(ty: &Ident, index: usize, variant: &Variant) -> (TokenStream, To
 }
 
 fn enum_serde(ty: &Ident, attributes: &TokenStream, variants: &[&Variant]) -> TokenStream {
-    let needs = distinct_types(&fields_of(variants));
+    let needs = needs_of(&fields_of(variants));
     let (mut writes, mut reads) = (TokenStream::new(), TokenStream::new());
     for (index, variant) in variants.iter().enumerate() {
         let (write, read) = variant_arms(ty, index, variant);
@@ -136,6 +136,6 @@ impl Emitter<'_> {
             let #tree = __cc::persist::load_record(__from, #form)?;
             ::core::result::Result::Ok(#whole)
         };
-        serde_impls((ty, &section.attributes), &distinct_types(&[&section.items]), (write, read))
+        serde_impls((ty, &section.attributes), &needs_of(&[&section.items]), (write, read))
     }
 }

@@ -71,6 +71,14 @@ impl Way<'_> {
     }
 }
 
+/// The ways to compare and to save a type, as far as it has them.
+fn codec(ty: &TokenStream) -> TokenStream {
+    quote!({
+        let probe = &__cc::probe::Probe::<#ty>::NEW;
+        __cc::Codec { equal: probe.equal(), order: probe.order(), serde: probe.serde() }
+    })
+}
+
 /// Numbers the generators, and the names and types of their fields.
 #[derive(Default)]
 struct Sites {
@@ -81,7 +89,7 @@ struct Sites {
 
 impl Sites {
     /// Describes the last of `fields`, whose generator may read the others.
-    fn next(&mut self, krate: &TokenStream, fields: &[Field], shape: Shape) -> TokenStream {
+    fn next(&mut self, fields: &[Field], shape: Shape) -> TokenStream {
         let (earlier, field) = (&fields[..fields.len() - 1], &fields[fields.len() - 1]);
         let (ty, own) = (&field.ty, field.name.unraw().to_string());
         let next = (self.kins.len(), self.sorts.len());
@@ -90,23 +98,24 @@ impl Sites {
         let name = if shape == Shape::Tuple { earlier.len().to_string() } else { own };
         let (site, listed) = (number(self.count), listed(field, &field_names(earlier)));
         self.count += 1;
+        let codec = codec(ty);
         quote!(__cc::Field {
             name: #name, site: #site, kin: #kin, sort: #sort, listed: &[#(#listed),*],
-            type_id: ::core::any::TypeId::of::<#ty>, codec: || #krate::__codec!(#ty),
+            type_id: ::core::any::TypeId::of::<#ty>, codec: || #codec,
         })
     }
 }
 
 impl Emitter<'_> {
     pub(super) fn schema(&self, ways: &[Way<'_>]) -> TokenStream {
-        let (chart, krate, mut sites) = (self.chart, &self.chart.krate, Sites::default());
+        let (chart, mut sites) = (self.chart, Sites::default());
         let (mut cases, mut code) = (Vec::new(), Vec::new());
         for way in ways {
             let (event, variant) = (number(way.index), way.event.variant.ident.to_string());
             let name = option(way.name.as_ref());
             let weight = option(way.fixed_weight().map(Literal::f64_unsuffixed));
             let fields = (1..=way.fields.len())
-                .map(|end| sites.next(krate, &way.fields[..end], way.event.variant.shape));
+                .map(|end| sites.next(&way.fields[..end], way.event.variant.shape));
             cases.push(quote! {
                 __cc::Case { event: #event, variant: #variant, name: #name, weight: #weight, fields: &[#(#fields),*] }
             });
@@ -115,7 +124,7 @@ impl Emitter<'_> {
         let (context, mut inputs) = (&chart.context.items, Vec::new());
         for (nth, field) in context.iter().enumerate() {
             if field.generator.is_some() {
-                inputs.push(sites.next(krate, &context[..=nth], Shape::Named));
+                inputs.push(sites.next(&context[..=nth], Shape::Named));
             }
         }
         let names = context.iter().map(|field| field.name.unraw().to_string());
@@ -139,18 +148,18 @@ impl Emitter<'_> {
     }
 
     fn observed(&self) -> Vec<TokenStream> {
-        let (krate, mut observed) = (&self.chart.krate, Vec::new());
+        let mut observed = Vec::new();
         for (index, Event { variant, origin, .. }) in self.chart.events.items.iter().enumerate() {
             if *origin != Origin::Observed {
                 continue;
             }
             let (index, parts) = (number(index), bindings("a", &variant.fields));
-            let types = variant.fields.iter().map(|field| &field.ty);
+            let codecs = variant.fields.iter().map(|field| codec(&field.ty));
             let (places, event) =
                 ((0..parts.len()).map(number), construct(&self.event, variant, &parts));
             observed.push(quote!(__cc::Observed {
                 event: #index,
-                codecs: || __cc::vec![#(#krate::__codec!(#types)),*],
+                codecs: || __cc::vec![#(#codecs),*],
                 build: |_parts| { #(let #parts = __cc::part(&_parts[#places]);)* __cc::Datum::share(&#event) },
             }));
         }

@@ -5,11 +5,10 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::code::Powers;
-use super::generators::is_primitive;
 use super::logic::dispatch;
 use super::model::Inputs;
 use super::schema::{Way, ways};
-use super::{Emitter, bindings, construct, field_names, marker};
+use super::{Emitter, bindings, construct, field_names, is_primitive, marker};
 use crate::chart::{Field, Origin};
 use crate::fragments::{condition, number};
 use crate::tokens::{mentions, shown_at};
@@ -28,7 +27,6 @@ impl Emitter<'_> {
         let schema = self.schema(&ways);
         let conditions = self.conditions();
         let Self { ctx, event, context, .. } = &*self;
-        let krate = &chart.krate;
 
         let weight = dispatch(
             quote!(fn weight(case: usize, #ctx: &#context, scope: __cc::Scope<'_>) -> f64),
@@ -62,7 +60,13 @@ impl Emitter<'_> {
 
             fn event_fields(event: &#event, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { match event { #(#visits)* _ => {} } }
             fn context_fields(ctx: &#context, visit: &mut dyn ::core::ops::FnMut(&dyn __cc::Datum)) { #(visit(#data);)* }
-            fn sketch(ctx: &#context, sketch: &mut __cc::Sketch) { #(#krate::__sketch!(sketch, &ctx.#names, #data);)* }
+            fn sketch(ctx: &#context, sketch: &mut __cc::Sketch) {
+                #(
+                    let (probe, field) = (&__cc::probe::Probe::of(&ctx.#names), &ctx.#names);
+                    if sketch.begin_field(probe.length(field)) && probe.hashed(field, sketch).is_none() { sketch.debugged(#data); }
+                    sketch.end_field();
+                )*
+            }
         };
         (items, self.for_test_macros(&ways))
     }
@@ -118,7 +122,7 @@ impl Emitter<'_> {
         let mut bounds = Vec::new();
         for way in ways {
             for field in way.fields {
-                if field.generator.is_none() && !is_primitive(field) {
+                if field.generator.is_none() && !is_primitive(&field.ty) {
                     let (ty, marker) = (&field.ty, marker(Some(&way.event.variant), field));
                     bounds.push(quote_spanned!(ty.span()=> for<'x> #ty: __cc::HasGenerator<__field::#marker>));
                 }
@@ -144,7 +148,7 @@ impl Emitter<'_> {
         let exact = exact.chain(whole);
         // A method for each event, so that rustc names the nearest to one that is misspelt.
         quote_spanned! {shown_at(name.span())=>
-            use __cc::probe::NoDatum as _;
+            use __cc::probe::questions::*;
 
             impl __cc::Generable for #name where #(#bounds),* {}
             impl #krate::graph::Explorable for #name where #(#exact),* {}

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::{Emitter, comparisons, distinct_types, fields_of};
+use super::{Emitter, comparisons, fields_of, needs_of};
 use crate::chart::{Chart, Field, Shape, Variant, label};
 use crate::errors::Errors;
 use crate::tokens::{mentions, shown_at};
@@ -103,7 +103,7 @@ impl Emitter<'_> {
     pub(super) fn is_recursive(&self, ty: &Ident) -> bool {
         let context = &self.context;
         let holding = |lists: &[&[Field]]| {
-            let types = distinct_types(lists);
+            let types = needs_of(lists);
             quote!(#(#types)*)
         };
         let holders = [

@@ -34,5 +34,8 @@ fn add_advance(chart: &mut Chart, errors: &mut Errors) {
     let docs = quote!(#[doc = " Time passes, and the timers that fall due fire in order."]);
     let name = chart.free_event_name("Advance");
     let variant = Variant { docs, name, ..Variant::new(ident, Shape::Tuple, vec![by]) };
-    chart.events.items.push(Event::new(variant, Origin::Clock));
+    chart
+        .events
+        .items
+        .push(Event { line: chart.states[0].line, ..Event::new(variant, Origin::Clock) });
 }

@@ -72,7 +72,8 @@ impl<'a> Importer<'a> {
         let params = node.get("params").unwrap_or_else(|| node.clone());
         params.only(&["type", "event", "delay", "id"], self.errors);
         let event = params.require("event")?;
-        let Signal::Event(index) = self.signal(event.name()?, Origin::Internal) else {
+        let Signal::Event(index) = self.signal(event.name()?, Origin::Internal, event.line())
+        else {
             return event.fail("a completion or a timer cannot be raised");
         };
         let variant = &self.chart.events.items[index].variant;

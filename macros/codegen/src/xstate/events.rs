@@ -61,16 +61,16 @@ impl<'a> Importer<'a> {
                     self.errors
                         .push(handler.error("`*` is a wildcard only as the last part of a name"));
                 }
-                self.signal(name, Origin::Generated);
+                self.signal(name, Origin::Generated, handler.line());
             }
         }
     }
 
-    /// The signal with this name. If there is none yet, it is a new event.
-    pub(super) fn signal(&mut self, name: &str, origin: Origin) -> Signal {
+    /// The signal with this name. If there is none yet, it is a new event, declared on `line`.
+    pub(super) fn signal(&mut self, name: &str, origin: Origin, line: usize) -> Signal {
         let known = self.signals.get(name).copied();
         known.unwrap_or_else(|| {
-            Signal::Event(self.add_event(name, pascal(name, "Event"), origin, None))
+            Signal::Event(self.add_event(name, pascal(name, "Event"), (origin, line), None))
         })
     }
 
@@ -79,7 +79,7 @@ impl<'a> Importer<'a> {
         &mut self,
         name: &str,
         word: String,
-        origin: Origin,
+        (origin, line): (Origin, usize),
         shared: Option<Event>,
     ) -> usize {
         let event = self.bindings.take_renamed(name).unwrap_or_else(|| {
@@ -97,7 +97,7 @@ impl<'a> Importer<'a> {
                 "an imported chart's events have no replies; remove the `->`",
             );
         }
-        self.chart.events.items.push(Event { variant, reply: None, refusal: None, ..event });
+        self.chart.events.items.push(Event { variant, line, reply: None, refusal: None, ..event });
         self.signals.insert(name.into(), Signal::Event(index));
         index
     }
@@ -125,7 +125,7 @@ impl<'a> Importer<'a> {
                 _ => self.add_event(
                     &name,
                     format!("{word}{suffix}"),
-                    Origin::Generated,
+                    (Origin::Generated, node.line()),
                     declared[nth].take(),
                 ),
             };
@@ -214,7 +214,7 @@ impl<'a> Importer<'a> {
                     format!("`{name}` is declared already, or is not an event that can be sent"),
                 ),
                 Some((_, name)) if caught(&name) => {
-                    self.signal(&name, Origin::Generated);
+                    self.signal(&name, Origin::Generated, self.chart.states[0].line);
                     continue;
                 }
                 Some((span, name)) => (span, unknown("event", &name, known.map(|v| &v.name))),

@@ -10,6 +10,8 @@ use crate::errors::{Errors, Parsed, nearest};
 #[derive(Clone)]
 pub(super) struct Node<'a> {
     pub value: &'a JsonValue,
+    /// Its part of what `lines_of` gives.
+    lines: &'a JsonValue,
     /// The path of the file, as the user wrote it.
     file: &'a LitStr,
     /// Such as `.states.open.on["GO ON"][0]`.
@@ -17,8 +19,12 @@ pub(super) struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn root(value: &'a JsonValue, file: &'a LitStr) -> Self {
-        Self { value, file, path: String::new() }
+    pub fn root(value: &'a JsonValue, lines: &'a JsonValue, file: &'a LitStr) -> Self {
+        Self { value, lines, file, path: String::new() }
+    }
+
+    pub fn line(&self) -> usize {
+        self.lines[0].as_usize().unwrap_or(1)
     }
 
     pub fn error(&self, message: impl Display) -> syn::Error {
@@ -36,7 +42,7 @@ impl<'a> Node<'a> {
             true => format!("{}.{key}", self.path),
             false => format!("{}[{key:?}]", self.path),
         };
-        Self { value, file: self.file, path }
+        Self { value, lines: &self.lines[1][key], file: self.file, path }
     }
 
     /// A key whose value is `null` counts as absent.
@@ -62,8 +68,10 @@ impl<'a> Node<'a> {
         if !self.value.is_array() {
             return vec![self.clone()];
         }
-        let item =
-            |(nth, value)| Self { value, file: self.file, path: format!("{}[{nth}]", self.path) };
+        let item = |(nth, value): (usize, _)| {
+            let path = format!("{}[{nth}]", self.path);
+            Self { value, lines: &self.lines[1][nth], file: self.file, path }
+        };
         self.value.members().enumerate().map(item).collect()
     }
 

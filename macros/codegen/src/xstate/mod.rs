@@ -4,6 +4,7 @@ mod bindings;
 mod code;
 mod events;
 mod json;
+mod lines;
 mod states;
 mod stubs;
 mod transitions;
@@ -47,7 +48,7 @@ pub(crate) fn import(chart: &mut Chart, cursor: &mut Cursor, errors: &mut Errors
     let file = cursor.string("the path of a JSON file, in quotes")?;
     let bindings = Bindings::read(cursor, chart, errors);
     chart.import = Some(Import::default());
-    let Some(json) = errors.keep(load(&file, chart)) else {
+    let Some((json, lines)) = errors.keep(load(&file, chart)) else {
         (errors.lost_name, errors.lost_handler, errors.lost_target) = (true, true, true);
         chart.events.items = bindings.events.into_iter().map(|(_, event)| event).collect();
         return Ok(());
@@ -65,7 +66,7 @@ pub(crate) fn import(chart: &mut Chart, cursor: &mut Cursor, errors: &mut Errors
         event_words: Words::default(),
         wildcards: Vec::new(),
     };
-    importer.states(Node::root(&json, &file))?;
+    importer.states(Node::root(&json, &lines, &file))?;
     importer.signals();
     importer.behaviour();
     importer.close_events();
@@ -99,12 +100,17 @@ fn locate(file: &LitStr) -> Parsed<PathBuf> {
     error(file.span(), format!("cannot find this file; looked for {}", places.join(" and ")))
 }
 
-fn load(file: &LitStr, chart: &mut Chart) -> Parsed<JsonValue> {
+/// The JSON, and its lines.
+fn load(file: &LitStr, chart: &mut Chart) -> Parsed<(JsonValue, JsonValue)> {
     let (path, name) = (locate(file)?, file.value());
-    chart.import.get_or_insert_default().file = path.to_str().map(String::from);
+    let (import, here) = (chart.import.get_or_insert_default(), std::env::current_dir());
+    import.file = path.to_str().map(String::from);
+    import.shown =
+        path.strip_prefix(here.unwrap_or_default()).unwrap_or(&path).display().to_string();
     let text = std::fs::read_to_string(&path)
         .or_else(|why| error(file.span(), format!("cannot read {name}: {why}")))?;
-    jzon::parse(text.trim_start_matches('\u{feff}')).or_else(|why| {
+    let text = text.trim_start_matches('\u{feff}');
+    let json = jzon::parse(text).or_else(|why| {
         let why = match why {
             jzon::Error::UnexpectedCharacter { ch, line, column } => {
                 format!("unexpected {ch:?} at line {line}, column {column}")
@@ -112,5 +118,6 @@ fn load(file: &LitStr, chart: &mut Chart) -> Parsed<JsonValue> {
             why => why.to_string().to_lowercase(),
         };
         error(file.span(), format!("{name} is not valid JSON: {why}"))
-    })
+    })?;
+    Ok((json, lines::lines_of(text)))
 }

@@ -121,6 +121,7 @@ impl<'a> Importer<'a> {
             }
             self.import().ids.push((index, id.into()));
         }
+        self.chart.states[index].line = node.line();
         self.notes(index, &node);
         self.ids.push(id.unwrap_or(&default_id).to_owned());
         self.nodes.push(node.clone());

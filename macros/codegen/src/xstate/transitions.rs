@@ -99,7 +99,8 @@ impl<'a> Importer<'a> {
 
         let trigger =
             signals.map_or(Trigger::Eventless, |signals| Trigger::Signals { signals, binds });
-        let transition = Transition::new(source, self.span, trigger, text.into());
+        let mut transition = Transition::new(source, self.span, trigger, text.into());
+        transition.line = node.line();
         let targets = Targets { paths: Vec::new(), states };
         self.chart.transitions.push(Transition {
             guard,
