@@ -60,6 +60,7 @@ pub struct Report {
     steps: u64,
     checked: u64,
     prefixed: u64,
+    skipped: u64,
     pub(super) replays: u64,
     lengths: BTreeMap<usize, u64>,
     left_early: u64,
@@ -92,6 +93,7 @@ impl Report {
             steps: ledger.steps,
             checked: ledger.checked,
             prefixed: ledger.prefixed,
+            skipped: ledger.skipped,
             replays: ledger.replays,
             lengths: ledger.lengths.clone(),
             left_early: ledger.left_early,
@@ -142,6 +144,11 @@ impl Report {
     /// How many of those came from a [`prefix`](crate::Campaign::prefix), and were not generated.
     pub fn prefix_steps(&self) -> u64 {
         self.prefixed
+    }
+
+    /// How often a rule was chosen and then could not run, or was dropped. These are not among the steps.
+    pub fn skipped_steps(&self) -> u64 {
+        self.skipped
     }
 
     /// What was sent of each event that can be generated, or of each of its cases.

@@ -41,6 +41,8 @@ pub(crate) struct Ledger {
     pub checked: u64,
     /// Steps that a prefix gave.
     pub prefixed: u64,
+    /// Steps that the body handed back.
+    pub skipped: u64,
     /// Runs that were not counted.
     pub replays: u64,
     /// How many runs had each number of steps.
@@ -69,6 +71,7 @@ impl Ledger {
             steps: 0,
             checked: 0,
             prefixed: 0,
+            skipped: 0,
             replays: 0,
             lengths: BTreeMap::new(),
             left_early: 0,

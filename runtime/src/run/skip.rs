@@ -52,6 +52,7 @@ impl Play {
         skipped.after = taken;
         self.allowance =
             if skipped.in_a_row < MOST_IN_A_ROW { self.allowance.saturating_add(1) } else { 0 };
+        self.ledger.skipped += u64::from(self.counted);
         self.last = None;
         self.marks.clear();
         let allowed = self.source.borrow_mut().skipped(&mut self.kit, how, self.skipped.in_a_row);

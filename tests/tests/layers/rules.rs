@@ -110,6 +110,17 @@ fn a_dropped_or_unavailable_step_uses_none_of_the_budget() {
 }
 
 #[test]
+fn skipped_steps_are_counted_and_can_be_capped() {
+    let events = [1, 0, 2].map(|n| PickyRulesEvent::Fussy { n });
+    let report = campaign(1).replay(PickyRules::new(), events, picky_body).unwrap();
+    assert_eq!((report.steps(), report.skipped_steps()), (1, 2));
+
+    let capped = campaign(1).runs(3).require_that("no skips", |it| it.skipped_steps() == 0);
+    assert_says(&capped.check(picky_body).unwrap_err(), &["\"no skips\" was required"]);
+    capped.weight("fussy", 0).weight("guarded", 0).check(picky_body).unwrap();
+}
+
+#[test]
 fn weights_say_how_often_a_rule_runs() {
     let random = campaign(1).search(chartcheck::Search::Random).step_budget(4_000);
     random.check(picky_body).unwrap();
