@@ -39,6 +39,11 @@ impl<C: Chart> Campaign<C> {
         self.with(|options| options.shape.retries = retries)
     }
 
+    /// Leaves out the options that a block of rules means only for its sequential test.
+    pub(crate) fn without_sequences(self) -> Self {
+        self.with(|options| (options.paths, options.suite) = Default::default())
+    }
+
     /// Makes a concurrent test play these calls, and not search. A failure is not shrunk or saved.
     pub fn by_hand<B: IntoIterator<Item = C::Event>>(
         self,
@@ -125,6 +130,11 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
     ) -> Result<Report, Failure<C>> {
         let (mut options, shape) = (self.options.clone(), self.options.shape.clone());
         options.mistakes.extend(shape.mistake());
+        if options.paths.strategy.is_some() || options.suite.replays() {
+            options.mistakes.push(
+                "a concurrent test takes no `paths` or `suite`, whose runs have no branches".into(),
+            );
+        }
         options.care.rehearses = true;
         if let Limits { runs: runs @ None, steps: None, time: None, .. } = &mut options.limits {
             *runs = Some(DEFAULT_RUNS);

@@ -240,7 +240,7 @@ impl Conductor<'_> {
         path: Option<PathBuf>,
     ) -> Result<(), Failed> {
         let steps = fixture.steps.len();
-        let source = SavedRun::new(fixture, self.options.steering.refusals);
+        let source = SavedRun::new(fixture, self.options.refusable());
         let played = self.runner.run(Rc::new(RefCell::new(source)), u64::MAX, true);
         let why = match played.fault {
             Some(fault) if fault.blame == Blame::Misuse && fault.location.is_some() => {

@@ -19,6 +19,15 @@ use crate::report::Stop;
 use crate::search::LONGEST_RUN;
 
 impl Options {
+    /// How many of a run's first steps the model may refuse. Paths and prefixes send what they are told to.
+    pub(super) fn refusable(&self) -> usize {
+        let is_told = !matches!(self.paths.strategy, None | Some(Strategy::Built(_)));
+        if self.steering.refusals || self.paths.each_refusal || is_told {
+            return usize::MAX;
+        }
+        self.steering.prefixes.list.iter().map(|prefix| prefix.events.len()).max().unwrap_or(0)
+    }
+
     /// Without a `seed`, the paths are the same every time.
     pub(super) fn plan(&self, kit: &mut Kit) -> Result<Plan, String> {
         if self.source.is_some() || !self.steering.prefixes.list.is_empty() {

@@ -40,7 +40,7 @@ pub(super) fn serve(options: &Options, name: &str, tables: (&'static Table, &'st
 }
 
 fn answer(runner: &mut Runner<'_>, options: &Options, fixture: &Fixture) -> Json {
-    let source = Rc::new(RefCell::new(SavedRun::new(fixture.clone(), true)));
+    let source = Rc::new(RefCell::new(SavedRun::new(fixture.clone(), usize::MAX)));
     let played = runner.run(source, u64::MAX, false);
     let trace = Trace::new(runner.kit(), &played.script);
     let mut steps = fixture.steps.iter().chain([&fixture.start]);

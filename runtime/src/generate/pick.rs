@@ -132,7 +132,8 @@ impl Draw<'_> {
             return Some(hint);
         }
         if !super::value::same_type(&*value, &*list[0]) {
-            return None;
+            // A value that came from another process is only its text.
+            return self.find(list, &Choice::Named((canonical(&value), hint).into()));
         }
         let codec = self.codec();
         let same = |item: &Value| codec.same(&**item, &*value);

@@ -156,6 +156,6 @@ impl<C: Chart<Event: Send, Reply: Send + PartialEq>> Campaign<C> {
     #[doc(hidden)]
     #[track_caller]
     pub fn __test_concurrent(self, rules: Stage<C>) {
-        Self::announce(self.check_concurrent_rules(rules));
+        Self::announce(self.without_sequences().check_concurrent_rules(rules));
     }
 }

@@ -152,7 +152,8 @@ impl Source for Replay {
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
         while let Some(turn) = self.script.turns.get(self.next) {
             self.next += 1;
-            if let Ok(sent) = kit.again(run.model, &turn.sent, Repair::Nearest, self.refusals) {
+            let refusals = self.refusals || self.next <= self.script.fixed;
+            if let Ok(sent) = kit.again(run.model, &turn.sent, Repair::Nearest, refusals) {
                 return Ok(Some(sent));
             }
         }

@@ -182,13 +182,14 @@ impl Survey {
             };
             let mut marks = Vec::new();
             each!(turn in &candidate.turns[from..] => {
-                match kit.again(&*model, &turn.sent, repair, refusals) {
+                let is_fixed = out.acts.len() < candidate.fixed;
+                match kit.again(&*model, &turn.sent, repair, refusals || is_fixed) {
                     Ok(sent) => {
                         let turn = Turn { sent, extra: turn.extra.clone() };
                         out.script.turns.push(turn.clone());
                         out.acts.push(take(&mut *model, &turn, &mut marks));
                     }
-                    Err(_) if out.acts.len() < candidate.fixed => return None,
+                    Err(_) if is_fixed => return None,
                     Err(why) => out.exhausted |= why == Rejection::Exhausted,
                 }
             });

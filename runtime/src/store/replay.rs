@@ -7,15 +7,16 @@ use crate::sort::sort_by_key;
 
 pub(crate) struct SavedRun {
     fixture: Fixture,
-    refusals: bool,
+    /// How many of its first steps the model may refuse.
+    refusable: usize,
     next: usize,
     /// For the current step's `run.draw`s.
     draws: Vec<Choice>,
 }
 
 impl SavedRun {
-    pub fn new(fixture: Fixture, refusals: bool) -> Self {
-        Self { fixture, refusals, next: 0, draws: Vec::new() }
+    pub fn new(fixture: Fixture, refusable: usize) -> Self {
+        Self { fixture, refusable, next: 0, draws: Vec::new() }
     }
 
     /// Checks what the body drew in the step that has just ended.
@@ -42,7 +43,7 @@ impl SavedRun {
         let mut first_error = None;
         for case in candidates {
             let request = MoveData::request(case, age, step.choices(cases[case].fields)?);
-            match kit.again(model, &request, Repair::Reject, self.refusals) {
+            match kit.again(model, &request, Repair::Reject, self.next <= self.refusable) {
                 Ok(sent) => {
                     let mut fields = cases[case].fields.iter().zip(model.open(sent.event()).1);
                     fields.try_for_each(|(field, value)| step.confirm(field.name, &*value))?;

@@ -125,3 +125,26 @@ fn other_line_ends_and_other_layouts_read_the_same() {
         assert_says(&replay(|text| edit(text).into(), one_digit), &["after 2 steps (a saved"]);
     }
 }
+
+#[test]
+fn a_refusal_that_the_options_ask_for_is_not_stale_although_refusals_are_off() {
+    statechart! {
+        Door { events { Open, Close } state Shut { on Open => Ajar; } state Ajar { on Close => Shut; } }
+    }
+    let asks: [fn(Campaign<Door>) -> Campaign<Door>; 3] = [
+        |campaign| campaign.each_refusal(true),
+        |campaign| campaign.given_paths([[DoorEvent::Close]]),
+        |campaign| campaign.prefix([DoorEvent::Close]),
+    ];
+    let body = |run: &mut Run<Door>| {
+        while run.next().is_some() {
+            assert!(run.accepted());
+        }
+    };
+    for ask in asks {
+        let folder = tempfile::tempdir().unwrap();
+        let campaign = ask(saving(&folder).refusals(false));
+        assert!(!campaign.check(body).unwrap_err().is_flaky());
+        assert_says(&campaign.check(body).unwrap_err(), &["(a saved failure)"]);
+    }
+}

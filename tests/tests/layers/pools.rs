@@ -96,3 +96,20 @@ fn drawing_from_an_empty_pool_is_misuse() {
     assert!(!failure.is_counterexample());
     assert_says(&failure, &["the pool is empty", "pools.rs:", "`!pool.is_empty()`"]);
 }
+
+chartcheck::model_test! {
+    #[options(expect_failure = "rule take")]
+    fn one_bad_value {
+        let mut pool = Pool::new();
+
+        rule make { pool.put(run, pool.len()); }
+        rule take(second in reuse(pool)) { assert_ne!(*second, 1); }
+    }
+}
+
+#[test]
+fn a_value_keeps_its_identity_in_another_process() {
+    let failure = campaign(1).steps(6).isolate(true).check(one_bad_value_body).unwrap_err();
+    assert!(!failure.is_flaky(), "{failure}");
+    assert_says(&failure, &["after 3 steps", "drew      second: Handle(1)"]);
+}

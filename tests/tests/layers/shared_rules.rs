@@ -75,3 +75,19 @@ fn a_race_can_be_written_by_hand() {
     let calm = campaign(0).retries(5).by_hand([], [[Add { n: 1 }], [Get]], [Get]);
     calm.check_concurrent_rules(lossy_shared).unwrap();
 }
+
+chartcheck::model_test! {
+    #[options(paths = transitions, concurrent(runs = 2))]
+    fn paths_are_for_the_sequential_test {
+        let count = AtomicU32::new(0);
+
+        rule add -> u32 { count.fetch_add(1, SeqCst) }
+    }
+}
+
+#[test]
+fn the_builder_refuses_runs_that_have_no_branches() {
+    let suite = campaign(1).suite("any.json");
+    let failure = suite.check_concurrent_rules(paths_are_for_the_sequential_test_shared);
+    assert_says(&failure.unwrap_err(), &["takes no `paths` or `suite`"]);
+}
