@@ -39,3 +39,10 @@ fn a_refused_chart_keeps_its_types() {
         assert!(expansion.contains("struct MContext") && expansion.contains("enum MEvent"));
     }
 }
+
+#[test]
+fn names_that_join_into_a_keyword_still_make_a_variant() {
+    let chart = "M { parallel P { state Se { state lf; } state Ha { state lf; } } }";
+    let expansion = chartcheck_codegen::statechart(chart.parse().unwrap()).to_string();
+    assert!(expansion.contains("MState :: Self_") && !expansion.contains("compile_error"));
+}

@@ -43,6 +43,10 @@ pub(super) fn state_variants(
     for (index, path) in paths.iter().enumerate().skip(1) {
         let state = &chart.states[index];
         let mut word: String = path.iter().map(|&state| &*chart.states[state].word).collect();
+        // Joined names may spell a keyword that cannot be made raw.
+        if matches!(&*word, "Self" | "self" | "super" | "crate") {
+            word.push('_');
+        }
         if !seen.insert(word.clone()) {
             let is_twin = |s: usize| s != index && chart.states[s].full_name() == state.full_name();
             if !chart.children(state.parent).any(is_twin)
