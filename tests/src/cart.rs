@@ -26,3 +26,8 @@ pub fn play(run: &mut Run<Cart>, make: fn(usize) -> Store) {
         assert_eq!(store.items(), &run.model().ctx.items);
     }
 }
+
+/// A body that fails, since its store takes a late answer.
+pub fn careless(run: &mut Run<Cart>) {
+    play(run, Store::careless);
+}

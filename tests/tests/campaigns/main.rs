@@ -17,7 +17,8 @@ mod trace;
 mod vacuous;
 
 use chartcheck::prelude::*;
-use chartcheck_tests::cart::{Cart, Store, play};
+use chartcheck_tests::cart::{Cart, Store, careless, play};
+use chartcheck_tests::idle;
 
 statechart! {
     Counter {
@@ -31,12 +32,7 @@ statechart! {
 
 /// A campaign that is the same every time, and leaves no files.
 fn campaign<C: Chart>() -> Campaign<C> {
-    Campaign::new().seed(1).save_failures(false)
-}
-
-/// A body with no system.
-fn idle<C: Chart>(run: &mut Run<C>) {
-    while run.next().is_some() {}
+    chartcheck_tests::campaign(1)
 }
 
 /// Fails, at the soonest, on the second `Add`.
@@ -48,8 +44,4 @@ fn one_digit(run: &mut Run<Counter>) {
 
 fn sound(run: &mut Run<Cart>) {
     play(run, Store::new);
-}
-
-fn careless(run: &mut Run<Cart>) {
-    play(run, Store::careless);
 }

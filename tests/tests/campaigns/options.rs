@@ -4,18 +4,11 @@ use std::time::Duration;
 
 use chartcheck::prelude::*;
 use chartcheck::{Stop, range};
-use chartcheck_tests::assert_says;
 use chartcheck_tests::cart::{Cart, CartEvent};
+use chartcheck_tests::{assert_says, runs_of};
 
 use crate::CounterEvent::{Add, Read, Reset};
 use crate::{Counter, CounterEvent, campaign, idle, one_digit, sound};
-
-/// The events of each run.
-fn runs_of<C: Chart>(campaign: Campaign<C>) -> Vec<Vec<C::Event>> {
-    let mut runs = Vec::new();
-    campaign.check(|run| runs.push(std::iter::from_fn(|| run.next()).collect())).unwrap();
-    runs
-}
 
 #[track_caller]
 fn assert_just_ten(events: &[CounterEvent]) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use chartcheck::prelude::*;
 use chartcheck::record::Record;
+pub use chartcheck_tests::idle;
 
 statechart! {
     pub Lift {
@@ -45,14 +46,9 @@ statechart! {
     }
 }
 
-/// A body whose system always agrees.
-pub fn agree<C: Chart>(run: &mut Run<C>) {
-    while run.next().is_some() {}
-}
-
 /// A campaign that leaves nothing behind.
 pub fn quiet<C: Chart>() -> Campaign<C> {
-    Campaign::new().seed(1).save_failures(false).record(false)
+    chartcheck_tests::campaign(1).record(false)
 }
 
 /// The records in a folder, by file name.

@@ -8,7 +8,7 @@ use chartcheck::{Class, Coverage, Dimension, Tracked};
 use crate::charts::*;
 
 fn lift(events: &[LiftEvent]) -> Coverage {
-    quiet().replay(Lift::new(), events.to_vec(), agree).unwrap().coverage().clone()
+    quiet().replay(Lift::new(), events.to_vec(), idle).unwrap().coverage().clone()
 }
 
 fn hit(dimension: &Dimension) -> Vec<(&str, u64)> {
@@ -57,7 +57,7 @@ fn a_pair_is_a_way_into_a_state_and_a_way_on() {
 
 #[test]
 fn a_pair_never_spans_two_runs() {
-    let report = quiet::<Lift>().steps(1).runs(50).check(agree).unwrap();
+    let report = quiet::<Lift>().steps(1).runs(50).check(idle).unwrap();
     let pairs = hit(report.coverage().pairs());
     assert!(pairs.iter().all(|(name, _)| name.contains("then Closing: auto")), "{pairs:?}");
 }
@@ -74,7 +74,7 @@ fn a_requirement_lists_its_carriers() {
 #[test]
 fn configurations_are_counted_on_every_microstep_and_through_history() {
     use PlayerEvent::*;
-    let report = quiet().replay(Player::new(), [Mute, Play, Eject, Load], agree).unwrap();
+    let report = quiet().replay(Player::new(), [Mute, Play, Eject, Load], idle).unwrap();
     let configurations = report.coverage().configurations();
     assert_eq!(
         hit(configurations),
@@ -146,7 +146,7 @@ fn an_event_that_is_always_accepted_has_no_refusal_to_cover() {
     }
     statechart! { Fuse { events { Dust, Blow } state Whole { on Blow => Blown; } final Blown; on Dust; } }
     fn refusals<C: Chart>() -> Vec<String> {
-        let report = quiet::<C>().runs(1).check(agree).unwrap();
+        let report = quiet::<C>().runs(1).check(idle).unwrap();
         report.coverage().refusals().items().iter().map(|item| item.name.clone()).collect()
     }
     assert_eq!(refusals::<Lamp>(), ["Dim", "Cool"]);

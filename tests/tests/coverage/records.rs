@@ -13,7 +13,7 @@ use crate::charts::*;
 fn a_record_holds_the_chart_the_seed_the_budget_and_the_stop() {
     let folder = TempDir::new().unwrap();
     let campaign = quiet::<Player>().name("plays").seed(7).runs(20).records_dir(folder.path());
-    let report = campaign.check(agree).unwrap();
+    let report = campaign.check(idle).unwrap();
     let [record] = &records(folder.path())[..] else { panic!() };
     assert_eq!((&*record.name, record.seed, record.budget.runs), ("plays", Some(7), Some(20)));
     assert_eq!((&*record.stop, record.steps), ("its runs were used up", report.steps()));
@@ -22,7 +22,7 @@ fn a_record_holds_the_chart_the_seed_the_budget_and_the_stop() {
 
 #[test]
 fn by_default_it_goes_under_the_target_folder() {
-    Campaign::<Lift>::new().name("left_in_the_target").runs(1).check(agree).unwrap();
+    Campaign::<Lift>::new().name("left_in_the_target").runs(1).check(idle).unwrap();
     let exe = std::env::current_exe().unwrap();
     let folder = exe.ancestors().nth(3).unwrap().join("chartcheck/records");
     let folder = std::env::var_os("CHARTCHECK_RECORDS").map_or(folder, Into::into);
@@ -34,7 +34,7 @@ fn by_default_it_goes_under_the_target_folder() {
 fn the_campaigns_of_one_test_add_up() {
     let folder = TempDir::new().unwrap();
     for seed in 0..3 {
-        quiet::<Lift>().seed(seed).runs(5).records_dir(folder.path()).check(agree).unwrap();
+        quiet::<Lift>().seed(seed).runs(5).records_dir(folder.path()).check(idle).unwrap();
     }
     let [record] = &records(folder.path())[..] else { panic!() };
     assert_eq!(record.runs, 15);
@@ -83,13 +83,13 @@ fn an_edit_changes_the_fingerprint_and_a_move_does_not() {
 #[test]
 fn a_folder_that_cannot_be_written_fails_the_test() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let failure = quiet::<Lift>().runs(1).records_dir(file.path()).check(agree).unwrap_err();
+    let failure = quiet::<Lift>().runs(1).records_dir(file.path()).check(idle).unwrap_err();
     assert_says(&failure, &["cannot write the record"]);
 }
 
 fn sample() -> String {
     let folder = TempDir::new().unwrap();
-    quiet::<Player>().runs(5).records_dir(folder.path()).check(agree).unwrap();
+    quiet::<Player>().runs(5).records_dir(folder.path()).check(idle).unwrap();
     records(folder.path())[0].to_json()
 }
 

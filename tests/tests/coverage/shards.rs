@@ -13,7 +13,7 @@ use crate::charts::*;
 
 #[model_test(shards = 2, runs = 30, seed = 1, coverage(transitions = 1.0))]
 fn an_option_writes_a_test_for_each(run: &mut Run<Player>) {
-    agree(run);
+    idle(run);
 }
 
 const _: [fn(); 2] =
@@ -43,7 +43,7 @@ fn a_demand_is_met_by_any_shard() {
         let campaign = quiet::<Lift>().name("any").runs(2).shard(number, 3);
         let body = |run: &mut Run<Lift>| {
             run.sometimes("the second shard", number == 2);
-            agree(run);
+            idle(run);
         };
         campaign.records_dir(folder.path()).check(body).unwrap();
     }
@@ -57,7 +57,7 @@ fn what_no_shard_met_fails_the_last_and_is_not_judged_before() {
         let campaign = quiet::<Lift>().name("none").runs(20).shard(number, 2);
         campaign.coverage(|gate| gate.states(1.0)).records_dir(folder.path()).check(|run| {
             run.sometimes("pigs fly", false);
-            agree(run);
+            idle(run);
         })
     };
     shard(2).unwrap();
@@ -68,7 +68,7 @@ fn what_no_shard_met_fails_the_last_and_is_not_judged_before() {
 
 #[test]
 fn a_shard_outside_its_range_is_refused() {
-    assert_says(&quiet::<Lift>().shard(0, 2).check(agree).unwrap_err(), &["from 1 to"]);
+    assert_says(&quiet::<Lift>().shard(0, 2).check(idle).unwrap_err(), &["from 1 to"]);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_labels_requirement_is_judged_on_the_runs_of_all_shards() {
         let shard = |number: u32| {
             campaign.clone().name(name).runs(10).shard(number, 2).check(|run| {
                 run.classify("seen", labelled[number as usize - 1]);
-                agree(run);
+                idle(run);
             })
         };
         shard(1).and_then(|_| shard(2))
@@ -94,7 +94,7 @@ fn a_labels_requirement_is_judged_on_the_runs_of_all_shards() {
 #[ignore = "run in a child process"]
 fn apart(run: &mut Run<Lift>) {
     run.sometimes("it is asked for", std::env::var_os("MEET").is_some());
-    agree(run);
+    idle(run);
 }
 
 #[test]

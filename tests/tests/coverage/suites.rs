@@ -8,16 +8,12 @@ use std::rc::Rc;
 use chartcheck::prelude::*;
 use chartcheck::{Class, Coverage, FailureStore, Fixture, NotReproduced, Suite};
 use chartcheck_tests::assert_says;
-use chartcheck_tests::cart::{Cart, Store, play};
+use chartcheck_tests::cart::{Cart, Store, careless, play};
 
 use crate::charts::*;
 
 fn sound(run: &mut Run<Cart>) {
     play(run, Store::new);
-}
-
-fn careless(run: &mut Run<Cart>) {
-    play(run, Store::careless);
 }
 
 fn covered(coverage: &Coverage) -> Vec<(&str, &str)> {
@@ -43,21 +39,21 @@ fn a_suite_is_small_and_keeps_the_coverage_of_its_campaign() {
 #[test]
 fn a_suite_has_the_same_bytes_each_time_even_with_no_seed() {
     let record =
-        || Campaign::<Player>::new().runs(30).record(false).record_suite(agree).unwrap().to_json();
+        || Campaign::<Player>::new().runs(30).record(false).record_suite(idle).unwrap().to_json();
     assert_eq!(record(), record());
 }
 
 #[test]
 fn whole_runs_can_be_kept_and_played_one_at_a_time() {
-    let suite = quiet::<Lift>().runs(40).steps(6).record_runs(5, agree).unwrap();
+    let suite = quiet::<Lift>().runs(40).steps(6).record_runs(5, idle).unwrap();
     let texts: std::collections::BTreeSet<_> = suite.runs().iter().map(Fixture::to_json).collect();
     assert_eq!(texts.len(), 5);
-    texts.iter().for_each(|run| _ = quiet::<Lift>().replay_json(run, agree).unwrap());
+    texts.iter().for_each(|run| _ = quiet::<Lift>().replay_json(run, idle).unwrap());
 }
 
 #[test]
 fn each_run_of_a_suite_can_have_its_own_result() {
-    let suite = quiet::<Lift>().runs(40).steps(4).record_runs(20, agree).unwrap();
+    let suite = quiet::<Lift>().runs(40).steps(4).record_runs(20, idle).unwrap();
     let never_goes = |run: &mut Run<Lift>| {
         while let Some(event) = run.next() {
             assert_ne!(event, LiftEvent::Go);
@@ -71,7 +67,7 @@ fn each_run_of_a_suite_can_have_its_own_result() {
 
 #[test]
 fn a_suite_catches_a_regression_and_says_when_it_is_stale() {
-    let suite = quiet::<Lift>().runs(30).record_suite(agree).unwrap();
+    let suite = quiet::<Lift>().runs(30).record_suite(idle).unwrap();
     let failure = quiet::<Lift>().replay_suite(&suite, |run| {
         while run.next().is_some() {
             assert!(run.model().ctx.load < 2);
@@ -79,17 +75,17 @@ fn a_suite_catches_a_regression_and_says_when_it_is_stale() {
     });
     assert!(failure.unwrap_err().is_counterexample());
     let edited = Suite::parse(&suite.to_json().replace("\"Stop\"", "\"Halt\"")).unwrap();
-    let stale = quiet::<Lift>().replay_suite(&edited, agree).unwrap_err();
+    let stale = quiet::<Lift>().replay_suite(&edited, idle).unwrap_err();
     assert_says(&stale, &["of the suite is stale", "(Halt)"]);
-    let gated = quiet::<Lift>().coverage(|gate| gate.states(1.0)).replay_suite(&suite, agree);
+    let gated = quiet::<Lift>().coverage(|gate| gate.states(1.0)).replay_suite(&suite, idle);
     assert_says(&gated.unwrap_err(), &["missed  Stuck"]);
 }
 
 #[test]
 fn a_suite_keeps_pairs_and_configurations_for_a_gate_that_asks() {
     let campaign = quiet::<Player>().step_budget(2_000).coverage(|gate| gate.pairs(0.1));
-    let suite = campaign.record_suite(agree).unwrap();
-    let (searched, replayed) = (campaign.check(agree), campaign.replay_suite(&suite, agree));
+    let suite = campaign.record_suite(idle).unwrap();
+    let (searched, replayed) = (campaign.check(idle), campaign.replay_suite(&suite, idle));
     let counts =
         |coverage: &Coverage| (coverage.pairs().covered(), coverage.configurations().covered());
     assert_eq!(counts(replayed.unwrap().coverage()), counts(searched.unwrap().coverage()));
@@ -110,7 +106,7 @@ fn shards_share_out_the_runs_of_a_suite() {
 
 #[test]
 fn a_suite_that_is_missing_empty_or_newer_fails() {
-    let missing = quiet::<Lift>().suite("no/such.json").check(agree).unwrap_err();
+    let missing = quiet::<Lift>().suite("no/such.json").check(idle).unwrap_err();
     assert_says(
         &missing,
         &["cannot read the suite no/such.json", "CHARTCHECK_SUITE=record cargo test"],
@@ -167,6 +163,6 @@ fn a_store_of_ones_own_saves_and_replays() {
 
 #[test]
 fn a_suite_with_no_runs_does_not_pass() {
-    let empty = quiet::<Lift>().runs(1).record_runs(0, agree).unwrap();
-    assert_says(&quiet::<Lift>().replay_suite(&empty, agree).unwrap_err(), &["has no runs"]);
+    let empty = quiet::<Lift>().runs(1).record_runs(0, idle).unwrap();
+    assert_says(&quiet::<Lift>().replay_suite(&empty, idle).unwrap_err(), &["has no runs"]);
 }

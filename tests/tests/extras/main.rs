@@ -11,11 +11,7 @@ mod strategies;
 mod twins;
 
 use chartcheck::prelude::*;
-
-/// A campaign that is the same every time, and leaves no files.
-fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
-    Campaign::new().seed(seed).save_failures(false)
-}
+use chartcheck_tests::campaign;
 
 /// A proptest runner that is the same every time.
 fn runner(seed: u8) -> proptest::test_runner::TestRunner {

@@ -16,7 +16,7 @@ use chartcheck::prelude::*;
 
 /// A short campaign that leaves no files.
 fn quick<C: Chart>() -> Campaign<C> {
-    Campaign::new().seed(1).runs(40).steps(20).save_failures(false).record(false)
+    chartcheck_tests::campaign(1).runs(40).steps(20).record(false)
 }
 
 /// A body with no system.

@@ -13,15 +13,11 @@ mod time;
 mod transitions;
 
 use chartcheck::prelude::*;
+use chartcheck_tests::idle;
 
 /// A campaign that is the same every time, and leaves no files.
 fn campaign<C: Chart>() -> Campaign<C> {
-    Campaign::new().seed(1).step_budget(3_000).steps(30).save_failures(false)
-}
-
-/// A body with no system.
-fn idle<C: Chart>(run: &mut Run<C>) {
-    while run.next().is_some() {}
+    chartcheck_tests::campaign(1).step_budget(3_000).steps(30)
 }
 
 /// Calls `visit` after each step of a campaign that must pass.

@@ -11,5 +11,5 @@ use chartcheck::prelude::*;
 
 /// A campaign that is the same every time, and leaves no files.
 fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
-    Campaign::new().seed(seed).save_failures(false).record(false)
+    chartcheck_tests::campaign(seed).record(false)
 }

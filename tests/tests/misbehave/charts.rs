@@ -21,7 +21,7 @@ statechart! {
 
 /// A short campaign that writes no file.
 pub fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
-    Campaign::new().seed(seed).step_budget(2_000).save_failures(false)
+    chartcheck_tests::campaign(seed).step_budget(2_000)
 }
 
 statechart! {

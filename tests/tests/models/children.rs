@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use chartcheck::prelude::*;
+use chartcheck_tests::idle;
 
 use crate::player::ms;
 
@@ -168,7 +169,7 @@ fn a_child_that_never_settles_is_named() {
 }
 
 fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
-    Campaign::new().seed(seed).runs(100).steps(30).save_failures(false)
+    chartcheck_tests::campaign(seed).runs(100).steps(30)
 }
 
 #[test]
@@ -256,7 +257,7 @@ fn a_parent_reads_the_clock_that_its_children_give_it() {
 
 #[test]
 fn a_childs_invariants_are_checked() {
-    let failure = campaign::<Panel>(0).check(|run| while run.next().is_some() {}).unwrap_err();
+    let failure = campaign::<Panel>(0).check(idle).unwrap_err();
     assert_eq!(failure.events().len(), 2);
     assert!(
         failure.to_string().contains(r#"always "stays small" of the child Meter"#),
@@ -266,7 +267,7 @@ fn a_childs_invariants_are_checked() {
 
 #[test]
 fn children_have_their_own_coverage() {
-    let report = campaign::<Pool>(3).check(|run| while run.next().is_some() {}).unwrap();
+    let report = campaign::<Pool>(3).check(idle).unwrap();
     let [job] = report.coverage().children() else { panic!("one child chart: {report}") };
     for (name, dimension) in job.dimensions() {
         assert_eq!(dimension.ratio(), 1.0, "{name}: {report}");
@@ -286,7 +287,7 @@ fn children_have_their_own_coverage() {
 fn a_child_has_a_record_of_its_own() {
     let folder = tempfile::tempdir().unwrap();
     let campaign = campaign::<Pool>(3).runs(5).records_dir(folder.path());
-    campaign.check(|run| while run.next().is_some() {}).unwrap();
+    campaign.check(idle).unwrap();
     let files = std::fs::read_dir(folder.path()).unwrap();
     let texts: Vec<_> =
         files.map(|f| std::fs::read_to_string(f.unwrap().path()).unwrap()).collect();

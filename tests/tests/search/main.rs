@@ -12,18 +12,7 @@ mod steering;
 
 use chartcheck::Failure;
 use chartcheck::prelude::*;
-
-/// A campaign that is the same every time, and leaves no files.
-fn campaign<C: Chart>(seed: u64) -> Campaign<C> {
-    Campaign::new().seed(seed).save_failures(false)
-}
-
-/// The events of each run.
-fn runs_of<C: Chart>(campaign: Campaign<C>) -> Vec<Vec<C::Event>> {
-    let mut runs = Vec::new();
-    campaign.check(|run| runs.push(std::iter::from_fn(|| run.next()).collect())).unwrap();
-    runs
-}
+use chartcheck_tests::{campaign, idle, runs_of};
 
 /// A body that fails as soon as `broken` holds of the model.
 fn until<C: Chart>(broken: impl Fn(&C) -> bool) -> impl Fn(&mut Run<C>) {

@@ -8,7 +8,7 @@ use chartcheck::{Search, Stop};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::{campaign, runs_of, until};
+use crate::{campaign, idle, runs_of, until};
 
 statechart! {
     Kettle {
@@ -18,10 +18,6 @@ statechart! {
         state Heating { after (Duration::from_secs(20) / ctx.heat.into()) => Hot; }
         state Hot { #[requirement("POUR")] on Pour(_) => Cold do { ctx.cups += 1; } }
     }
-}
-
-fn idle<C: Chart>(run: &mut Run<C>) {
-    while run.next().is_some() {}
 }
 
 #[test]

@@ -22,5 +22,5 @@ fn send<C: Imported>(model: &mut C, name: &str) -> Vec<&'static str> {
 }
 
 fn campaign<C: Chart>() -> Campaign<C> {
-    Campaign::new().seed(7).runs(100).save_failures(false)
+    chartcheck_tests::campaign(7).runs(100)
 }
