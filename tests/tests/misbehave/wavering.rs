@@ -112,8 +112,8 @@ fn shrinking_ends_when_a_drawn_value_is_at_its_simplest() {
 }
 
 #[test]
-fn a_body_that_leaves_early_says_so_and_one_that_checks_nothing_fails() {
-    assert_says(&check(1, || {}).unwrap(), &["the body left", "early"]);
+fn a_body_that_leaves_nearly_every_run_early_fails_like_one_that_checks_nothing() {
+    assert_says(&check(1, || {}).unwrap_err(), &["the body left", "early"]);
     let idle = campaign::<Counter>(1).check(|run| _ = run.next());
     assert_says(&idle.unwrap_err(), &["no step was checked"]);
 }
