@@ -79,3 +79,26 @@ fn turns_that_begin_by_complicating_are_the_files_fault_and_not_the_charts() {
     let failure = campaign().replay_json(&damaged, crate::idle::<Everything>).unwrap_err();
     assert_says(&failure, &["stale", "step 4 (Grown)"]);
 }
+
+#[test]
+fn a_file_is_shown_without_its_chart() {
+    let shown = |file| chartcheck::Fixture::parse(file).unwrap().to_string();
+    let expected = r#"chart   everything, version 2
+
+start  mode: Foreign(1), size: 3
+ drew  1.5s
+    1  Plain { letter: "x", list: [-1,null], ratio: 0.1, text: "é\"\n" }
+    2  Wide(1267650600228229401496703205376)
+    3  Picked(NaN)
+    4  Grown(Foreign(400))
+    5  Open(4)
+    6  Sized { n: 201 }, as the case large
+    7  Start
+ drew  Handle(5)
+ drew  'b'
+  fed  Seen
+    8  Answer, for start 0
+    9  Advance({"nanos":1000000,"secs":1})
+"#;
+    assert_eq!(shown(include_str!("golden/everything.json")), expected);
+}

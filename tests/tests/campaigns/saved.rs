@@ -221,3 +221,64 @@ fn a_file_whose_campaign_has_gone_fails_the_test() {
         assert_eq!(files(folder.path()).len(), 1);
     }
 }
+
+#[test]
+fn a_file_of_the_same_name_is_not_taken_for_the_failure_unless_it_holds_the_same_run() {
+    let folder = tempdir().unwrap();
+    let save = || {
+        let failure = saving(&folder).saved(Saved::Off).check(one_digit).unwrap_err();
+        failure.saved().unwrap().to_owned()
+    };
+    let first = save();
+    assert_eq!(save(), first);
+    let text = fs::read_to_string(&first).unwrap();
+    fs::write(&first, text.replace("\"Add\"", "\"Reset\"")).unwrap();
+    let second = save();
+    assert!(second != first && fs::read_to_string(second).unwrap() == text);
+}
+
+#[test]
+fn a_saved_step_keeps_its_case_although_another_could_draw_it() {
+    statechart! {
+        Sizes {
+            events { Put { n: u8 } cases { any { n in 0..9 }, small { n in 0..2 } } }
+            on _;
+        }
+    }
+    let body = |run: &mut Run<Sizes>| {
+        while run.next().is_some() {
+            assert_ne!(run.case(), Some("small"));
+        }
+    };
+    let found = campaign().check(body).unwrap_err();
+    assert!(
+        campaign().replay_json(found.to_json().unwrap(), body).unwrap_err().is_counterexample()
+    );
+}
+
+#[test]
+fn a_value_that_json_would_change_is_saved_by_its_recipe() {
+    statechart! {
+        Settings {
+            events { Set(Option<Option<u8>> in pick([None, Some(None)])) }
+            on _;
+        }
+    }
+    let body = |run: &mut Run<Settings>| {
+        while let Some(SettingsEvent::Set(value)) = run.next() {
+            assert_eq!(value, None);
+        }
+    };
+    let found = campaign().check(body).unwrap_err();
+    assert!(
+        campaign().replay_json(found.to_json().unwrap(), body).unwrap_err().is_counterexample()
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_cannot_be_listed_is_not_taken_for_an_empty_one() {
+    let folder = tempdir().unwrap();
+    std::os::unix::fs::symlink("campaigns", folder.path().join("campaigns")).unwrap();
+    assert_says(&saving(&folder).check(sound).unwrap_err(), &["campaigns/tests.example"]);
+}

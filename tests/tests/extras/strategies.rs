@@ -118,3 +118,34 @@ fn a_chart_that_breaks_its_property_is_blamed() {
 fn a_bad_option_is_refused() {
     let _ = Campaign::<Fuse>::new().weight("Lihgt", 1).models();
 }
+
+#[test]
+fn shrinking_takes_few_runs_of_the_test_and_never_the_same_twice() {
+    statechart! {
+        Dial {
+            context { sum: u32 }
+            events { Add(u32 in 0..1000), Open, Shut }
+            state Closed { on Open => Opened; on Add(n) do { ctx.sum += n; } }
+            state Opened { on Shut => Closed; }
+        }
+    }
+    let mut spent = 0;
+    for seed in 0..8 {
+        let tried = RefCell::new(Vec::new());
+        let large = |event: &DialEvent| matches!(event, DialEvent::Add(900..));
+        let least = minimal(seed, Campaign::<Dial>::new().steps(40).sequences(), |sequence| {
+            let (bad, mut tried) = (sequence.events.iter().any(large), tried.borrow_mut());
+            if bad || !tried.is_empty() {
+                tried.push(format!("{:?}", sequence.events));
+            }
+            bad
+        });
+        assert_eq!(least.events, [DialEvent::Add(900)]);
+        let mut tried = tried.into_inner();
+        // proptest ends by going back to the best.
+        tried.pop();
+        assert_eq!(BTreeSet::from_iter(&tried).len(), tried.len(), "{tried:?}");
+        spent += tried.len();
+    }
+    assert!(spent <= 215, "{spent}");
+}

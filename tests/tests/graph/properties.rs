@@ -205,3 +205,72 @@ fn counts_and_labels_reach_the_record() {
     assert_eq!(record.properties, report.statistics().properties);
     assert_eq!((record.properties.len(), record.labels["stepped"]), (8, 40));
 }
+
+#[test]
+fn a_bodys_properties_are_told_apart_by_kind_and_name_in_whatever_order_they_come() {
+    let report = quick::<Spin>().check(each_step(|run| {
+        let mut checks: [&dyn Fn(); 4] = [
+            &|| run.always("a", true),
+            &|| run.never("a", false),
+            &|| run.never("b", false),
+            &|| run.sometimes("b", run.steps() == 1),
+        ];
+        checks.swap(0, (run.steps() - 1) % 4);
+        checks[..(44 - run.steps()) % 4 + 1].iter().for_each(|check| check());
+    }));
+    let report = report.unwrap();
+    let titles = report.statistics().properties.iter().map(|stats| stats.title());
+    assert_eq!(
+        Vec::from_iter(titles),
+        ["always \"a\"", "never \"a\"", "never \"b\"", "sometimes \"b\""]
+    );
+
+    let swapping = each_step(|run: &Run<Spin>| {
+        run.never("first", false);
+        let (name, broken) = if run.steps() < 3 { ("second", false) } else { ("third", true) };
+        run.never(name, broken);
+    });
+    assert_says(quick().check(swapping).unwrap_err(), "never \"third\"");
+}
+
+#[test]
+fn the_counts_are_a_table_and_add_up() {
+    let body = each_step(|run: &Run<Spin>| {
+        run.always("sound", true);
+        run.respond("idle", false, true);
+        run.label("any");
+        run.classify("first", run.steps() == 1);
+    });
+    let report = quick().replay(Spin::new(), [SpinEvent::Turn, SpinEvent::Turn], body).unwrap();
+    let statistics = report.statistics();
+    let table = "  \
+  property        satisfied  failed  inconclusive
+  always \"sound\"          1       0             0
+  respond \"idle\"          0       0             0  untriggered in 1
+  label                runs   share         count
+  any                     1  100.0%             2
+  first                   1  100.0%             1
+";
+    assert_eq!(statistics.to_string(), table);
+    assert_eq!(statistics.label("first").unwrap().count, 1);
+
+    let twice =
+        chartcheck::PropertyStats::merged([&statistics.properties; 2].into_iter().flatten());
+    let counts = twice.iter().map(|stats| (stats.satisfied, stats.untriggered, stats.is_met()));
+    assert_eq!(Vec::from_iter(counts), [(2, 0, true), (0, 2, false)]);
+}
+
+#[test]
+fn a_property_that_a_run_broke_is_not_met() {
+    let body = each_step(|run: &Run<Spin>| run.until_within("held", 1, true, false));
+    let failure = quick().check(body).unwrap_err();
+    assert_says(&failure, "the goal did not hold within 1 step");
+    assert!(!failure.report().statistics().properties[0].is_met());
+}
+
+#[test]
+fn what_an_isolated_body_demands_is_demanded() {
+    let body = each_step(|run| run.sometimes("unmet in the child", false));
+    let failure = quick::<Spin>().runs(2).isolate(true).check(body).unwrap_err();
+    assert_says(failure, "sometimes \"unmet in the child\"");
+}

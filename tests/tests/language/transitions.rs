@@ -215,3 +215,40 @@ fn a_run_has_the_effects_of_its_start_and_then_of_each_step() {
     };
     campaign().check(starting).unwrap();
 }
+
+statechart! {
+    Race {
+        context { go: bool }
+        events { Go, Both, Left, Right }
+        parallel Running {
+            on Go do { ctx.go = true; }
+            auto if ctx.go => ByParent;
+            state First {
+                state Waiting { on Both => ByFirst; on Left; }
+            }
+            state Second {
+                state Ready { on Both => BySecond; on Right; auto if ctx.go => BySecond; }
+            }
+        }
+        state ByParent;
+        state ByFirst;
+        state BySecond;
+    }
+}
+
+#[test]
+fn of_two_transitions_that_leave_one_state_the_deeper_wins_and_else_the_earlier() {
+    for (event, end) in
+        [(RaceEvent::Go, RaceState::BySecond), (RaceEvent::Both, RaceState::ByFirst)]
+    {
+        let mut race = Race::new();
+        race.send(event);
+        let ends = [RaceState::ByParent, RaceState::ByFirst, RaceState::BySecond];
+        assert_eq!(ends.map(|state| race.is(state)), ends.map(|state| state == end));
+    }
+}
+
+#[test]
+fn an_event_can_be_sent_if_any_region_takes_it() {
+    assert!(Race::new().can(&RaceEvent::Left) && Race::new().can(&RaceEvent::Right));
+}

@@ -4,7 +4,7 @@ mod brute_force;
 mod recorded;
 
 use chartcheck::linearize::{
-    Checker, HistoryError, Limit, Model, Operation, Verdict, Violation, step_fn,
+    Checker, HistoryError, Limit, Model, Operation, Verdict, Violation, branching_fn, step_fn,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,6 +172,26 @@ fn without_a_memo_only_the_states_on_the_path_count_at_their_declared_size() {
     let check = |bytes| Checker::without_memo(Heavy).max_memory(bytes).check(&crowd(6, 0));
     assert_eq!(violation(check(8 << 20)).operation, 6);
     assert_eq!(check(4 << 20), Ok(Verdict::Unknown(Limit::Memory(4 << 20))));
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_long_history_counts_against_the_memory_limit_by_its_length() {
+    let history: Vec<_> =
+        (0..16_000).map(|n| Operation::completed((), 2 * n, 2 * n + 1, ())).collect();
+    let check =
+        |bytes| Checker::without_memo(step_fn((), |(), ()| ())).max_memory(bytes).check(&history);
+    assert_eq!(check(1_850_000), Ok(Verdict::Unknown(Limit::Memory(1_850_000))));
+    assert!(check(2_000_000).unwrap().is_linearizable());
+}
+
+#[test]
+fn each_outcome_of_a_branching_model_counts_as_work() {
+    let history = [Operation::completed((), 0, 1, ()), Operation::completed((), 2, 3, ())];
+    let dice = || branching_fn(0, |_: &u32, (): &()| (0..100).map(|face| (face, ())));
+    let check = |work| Checker::new(dice()).max_work(work).check(&history);
+    assert_eq!(check(100), Ok(Verdict::Unknown(Limit::Work(100))));
+    assert!(check(101).unwrap().is_linearizable());
 }
 
 #[test]

@@ -221,3 +221,101 @@ fn a_detour_becomes_the_direct_way_although_that_moves_another_region() {
     let (events, body) = ([Pack, Pack, Walk, Walk, Arrive], |trip: &Trip| trip.is(TripState::Inn));
     assert_shrinks(&events, until(body), &[Pack, Pack, Fly, Arrive], 46);
 }
+
+#[test]
+fn a_detour_becomes_a_wait_for_the_timer_that_leads_there() {
+    statechart! {
+        Lock {
+            events { Menu, Confirm, Touch }
+            state Lit { on Menu => Asking; after 30s => Locked; }
+            state Asking { on Confirm => Locked; }
+            state Locked { on Touch => Woken; }
+            state Woken;
+        }
+    }
+    use LockEvent::{Advance, Confirm, Menu, Touch};
+    let (wait, body) =
+        (std::time::Duration::from_secs(30), |lock: &Lock| lock.is(LockState::Woken));
+    assert_shrinks(&[Menu, Confirm, Touch], until(body), &[Advance(wait), Touch], 24);
+}
+
+#[test]
+fn a_step_is_put_off_until_the_model_comes_back_so_that_the_first_trip_goes() {
+    statechart! {
+        Climb {
+            context { fell: bool, flagged: bool }
+            events { Up, Fall, Flag, Wave }
+            state Base { on Up => One; }
+            state One { on Up => Two; }
+            state Two { on Up => Three; }
+            state Three { on Up => Four; }
+            state Four { on Up => Top; }
+            state Top { on Flag do { ctx.flagged = true; } on Wave; }
+            on Fall => Base do { ctx.fell = true; }
+        }
+    }
+    use ClimbEvent::{Fall, Flag, Up, Wave};
+    let body = |run: &mut Run<Climb>| {
+        while let Some(event) = run.next() {
+            let climb = &run.model().ctx;
+            assert!(!(event == Wave && run.accepted() && climb.fell && climb.flagged));
+        }
+    };
+    let up = vec![Up; 5];
+    let events = [&up[..], &[Flag, Fall], &up, &[Wave]].concat();
+    assert_shrinks(&events, body, &[&[Fall], &up[..], &[Flag, Wave]].concat(), 340);
+}
+
+#[test]
+fn another_event_with_the_same_effect_ends_the_run_sooner() {
+    statechart! {
+        Shelf {
+            context { books: u32 }
+            events { Put, Dust, Halve }
+            effects { Dropped }
+            on Put do { if ctx.books == 3 { emit!(Dropped) } else { ctx.books += 1 } }
+            on Dust;
+            on Halve do { if ctx.books > 1 { ctx.books /= 2; emit!(Dropped); } }
+        }
+    }
+    use ShelfEvent::{Halve, Put};
+    let body = |run: &mut Run<Shelf>| {
+        while run.next().is_some() {
+            assert!(run.effects().is_empty());
+        }
+    };
+    assert_shrinks(&[Put, Put, Put, Put], body, &[Put, Put, Halve], 24);
+}
+
+#[test]
+fn half_the_events_of_each_kind_go_at_once() {
+    use TallyEvent::{Check, Left, Right};
+    let events = |right| [vec![Left; 2 * right], vec![Right; right], vec![Check]].concat();
+    let body = counting(|left, right| [(6, 3), (12, 6)].contains(&(left, right)));
+    assert_shrinks(&events(6), body, &events(3), 370);
+}
+
+#[test]
+fn the_failing_step_is_aimed_at_what_is_already_in_place() {
+    statechart! {
+        Line {
+            context { keys: Vec<u8> }
+            events { Join(u8 in 0..9), Promote(u8 in 0..9), Leave(u8 in 0..9) -> Option<usize> }
+            on Join(key) if !ctx.keys.contains(&key) do { ctx.keys.push(key); }
+            on Promote(key) do { ctx.keys.sort_by_key(|&other| other != key); }
+            on Leave(key) do {
+                let place = ctx.keys.iter().position(|&other| other == key);
+                ctx.keys.retain(|&other| other != key);
+                place
+            }
+        }
+    }
+    use LineEvent::{Join, Leave, Promote};
+    let body = |run: &mut Run<Line>| {
+        while run.next().is_some() {
+            assert!(run.reply() != &LineReply::Leave(Some(0)) || run.model().ctx.keys.len() < 2);
+        }
+    };
+    let events = [Join(2), Join(1), Join(0), Promote(0), Leave(0)];
+    assert_shrinks(&events, body, &[Join(2), Join(1), Join(0), Leave(2)], 130);
+}

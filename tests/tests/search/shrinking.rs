@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use chartcheck::prelude::*;
+use chartcheck::range;
 use chartcheck_tests::assert_says;
 
-use crate::{campaign, failures, until};
+use crate::{assert_shrinks, campaign, failures, until};
 
 statechart! {
     Schema {
@@ -103,8 +104,7 @@ fn long(buffer: &Buffer) -> bool {
 
 #[test]
 fn many_small_numbers_become_one() {
-    let failure = campaign(0).shrink(Buffer::new(), vec![BufferEvent::Pad(2); 30], until(long));
-    assert_eq!(failure.unwrap_err().events(), [BufferEvent::Pad(50)]);
+    assert_shrinks(&vec![BufferEvent::Pad(2); 30], until(long), &[BufferEvent::Pad(50)], 11_800);
 }
 
 #[test]
@@ -191,4 +191,102 @@ fn a_number_that_fits_in_no_other_step_is_shared_among_several() {
     let (events, body) = ([5, 6, 6].map(TotalEvent::Add), |total: &Total| total.ctx.sum == 17);
     let failure = campaign(0).shrink(Total::new(), events, until(body)).unwrap_err();
     assert_eq!(failure.events().len(), 2, "{failure}");
+}
+
+#[test]
+fn another_failure_is_listed_at_the_shortest_that_it_was_met() {
+    use BufferEvent::{Clear, Pad};
+    let body = |run: &mut Run<Buffer>| {
+        while let Some(event) = run.next() {
+            assert!(event != Clear || run.before().ctx.len != 7, "nearly full");
+            assert!(event != Clear || run.before().ctx.len < 8, "full");
+        }
+    };
+    let events = [vec![Pad(1); 8], vec![Clear]].concat();
+    let failure = campaign(0).shrink(Buffer::new(), events, body).unwrap_err();
+    assert_says(&failure, &["(nearly full), after [Pad(7), Clear]"]);
+}
+
+#[test]
+fn a_capacity_falls_together_with_the_steps_that_fill_it() {
+    statechart! {
+        Stack {
+            context { capacity: usize in 1..=9 }
+            events { Push, Seal }
+            on _;
+        }
+    }
+    let body = |run: &mut Run<Stack>| {
+        while let Some(event) = run.next() {
+            assert!(event != StackEvent::Seal || run.steps() != run.model().ctx.capacity + 1);
+        }
+    };
+    for failure in failures(body) {
+        assert_eq!((failure.start().unwrap().ctx.capacity, failure.events().len()), (1, 2));
+    }
+}
+
+statechart! { Beats { events { Rest, Add, Strike } on _; } }
+
+#[test]
+fn a_step_that_is_there_only_for_its_draw_leaves_that_to_the_next() {
+    let body = |run: &mut Run<Beats>| {
+        let mut armed = false;
+        while let Some(event) = run.next() {
+            armed |= run.draw(range(0..20)) == 13;
+            assert!(!armed || event != BeatsEvent::Strike);
+        }
+    };
+    for failure in failures(body) {
+        assert_eq!(failure.events(), [BeatsEvent::Strike]);
+    }
+}
+
+#[test]
+fn a_pick_keeps_its_place_when_a_step_that_goes_renumbers_the_list() {
+    use BeatsEvent::{Add, Strike};
+    let body = |run: &mut Run<Beats>| {
+        let mut added = Vec::new();
+        while let Some(event) = run.next() {
+            added.extend((event == Add).then(|| run.steps()));
+            if event == Strike && added.len() == 3 {
+                assert_ne!(run.draw(pick(added.clone())), added[1]);
+            }
+        }
+    };
+    for failure in failures(body) {
+        assert_eq!(failure.events(), [Add, Add, Add, Strike]);
+    }
+}
+
+#[test]
+fn a_step_goes_together_with_the_draw_that_a_later_step_makes_for_it() {
+    use BeatsEvent::{Add, Strike};
+    let body = |run: &mut Run<Beats>| {
+        let mut added = 0;
+        while let Some(event) = run.next() {
+            added += u32::from(event == Add);
+            let drawn = (0..added).filter(|_| event == Strike).map(|_| run.draw(range(0..50)));
+            assert_ne!(Vec::from_iter(drawn).last(), Some(&13));
+        }
+    };
+    for failure in failures(body) {
+        assert_eq!(failure.events(), [Add, Strike]);
+    }
+}
+
+#[test]
+fn an_input_falls_to_the_edge_of_a_guard_without_the_system_being_asked_the_way() {
+    statechart! {
+        Valve {
+            context { pressure: u32 in 0..100_000 }
+            events { Open }
+            state Shut { on Open if ctx.pressure * 3 > 1_000 => Burst; on Open; }
+            state Burst;
+        }
+    }
+    for failure in failures(until(|valve: &Valve| valve.is(ValveState::Burst))) {
+        assert_eq!(failure.start().unwrap().ctx.pressure, 334);
+        assert!(failure.shrink_steps() <= 12, "{}", failure.shrink_steps());
+    }
 }
