@@ -18,3 +18,8 @@ pub fn runs_of<C: Chart>(campaign: Campaign<C>) -> Vec<Vec<C::Event>> {
     campaign.check(|run| runs.push(std::iter::from_fn(|| run.next()).collect())).unwrap();
     runs
 }
+
+/// Long enough for another thread to run, however busy the machine.
+pub fn dawdle() {
+    std::thread::sleep(std::time::Duration::from_micros(50));
+}

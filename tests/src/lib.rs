@@ -7,5 +7,5 @@ pub mod maze;
 pub mod scratch;
 mod text;
 
-pub use campaigns::{campaign, idle, runs_of};
+pub use campaigns::{campaign, dawdle, idle, runs_of};
 pub use text::assert_says;

@@ -1,15 +1,9 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::time::Duration;
 
-use chartcheck_tests::assert_says;
+use chartcheck_tests::{assert_says, dawdle};
 
 use crate::campaign;
-
-/// Long enough for another thread to run, however busy the machine.
-fn dawdle() {
-    std::thread::sleep(Duration::from_micros(50));
-}
 
 chartcheck::model_test! {
     #[options(seed = 1, step_budget = 300, concurrent(steps = 2, step_budget = 5_000, retries = 20, expect_failure = "not linearizable"))]

@@ -2,20 +2,14 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::time::Duration;
 
 use chartcheck::prelude::*;
 use chartcheck::record::Record;
 use chartcheck::{Attachment, Failure, Lane};
-use chartcheck_tests::assert_says;
+use chartcheck_tests::{assert_says, dawdle};
 
 use crate::asynchronous::yield_now;
 use crate::charts::*;
-
-/// Long enough for another thread to run, however busy the machine.
-fn dawdle() {
-    std::thread::sleep(Duration::from_micros(50));
-}
 
 fn lossy(count: &AtomicU32, event: CounterEvent) -> CounterReply {
     let seen = count.load(SeqCst);
