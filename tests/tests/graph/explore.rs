@@ -347,3 +347,53 @@ fn remembered_steps_are_those_of_the_model_however_it_is_wired() {
     }
     assert!(states > 3_000, "{states}");
 }
+
+#[test]
+fn a_search_with_a_context_for_each_state_counts_them_all_with_any_threads() {
+    statechart! {
+        Grid {
+            context { x: u16, y: u16 }
+            events { East, North }
+            on East do { ctx.x = (ctx.x + 1) % 270; }
+            on North do { ctx.y = (ctx.y + 1) % 270; }
+        }
+    }
+    for threads in [1, 2] {
+        assert_eq!(Explorer::<Grid>::new().threads(threads).check().states(), 270 * 270);
+    }
+}
+
+#[test]
+fn states_stay_apart_however_few_bits_the_active_ones_leave() {
+    macro_rules! relay {
+        ($lamps:literal) => {{
+            statechart! {
+                Relay {
+                    context { next: usize, laps: u8 }
+                    events { Pass, Reset, Back }
+                    parallel Row {
+                        state Lamp[n in 0..$lamps] {
+                            state Off { on Pass if ctx.next == n => On; }
+                            state On;
+                        }
+                        state Baton { on Pass if ctx.next < $lamps do { ctx.next += 1; } }
+                        state Switch {
+                            state Low { on Back => High; }
+                            state High { on Back => Was; }
+                            history Was;
+                        }
+                        #[reenter]
+                        on Reset if ctx.laps < 3 => Row do { (ctx.next, ctx.laps) = (0, ctx.laps + 1); }
+                    }
+                }
+            }
+            let expected = brute_force(Relay::new(), &[RelayEvent::Pass, RelayEvent::Reset, RelayEvent::Back]);
+            let proof = Explorer::<Relay>::new().check();
+            assert_eq!((proof.states(), proof.steps()), expected);
+        }};
+    }
+    // With 58, 64 and 67 states.
+    relay!(17);
+    relay!(19);
+    relay!(20);
+}

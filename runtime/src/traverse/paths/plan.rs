@@ -116,7 +116,7 @@ impl Plan {
                         return Some(at);
                     };
                     let stage = path.push(kit, &mut *model, sent);
-                    if stage.took != link.took {
+                    if *stage.took != *link.took {
                         return Some(at);
                     }
                     stage.goals.extend(survey.goals_of(link));

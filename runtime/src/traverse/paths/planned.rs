@@ -68,7 +68,7 @@ impl Planned {
     /// Adds a route without trying it. Its start is the last stage, if there is one.
     pub(super) fn extend(&mut self, kit: &Kit, survey: &Survey, route: &[usize]) {
         for link in route.iter().map(|&edge| &survey.edges[edge]) {
-            let mut took = link.took.clone();
+            let mut took = link.took.to_vec();
             match &link.act {
                 Act::Send(sent) => self.moves.push(sent.clone()),
                 Act::Begin(inputs) => match self.stages.pop() {

@@ -87,7 +87,11 @@ impl Survey {
     /// For each node that can reach an ending: in how many steps, and by which edge.
     pub(super) fn ways_to_end(&self) -> Vec<Option<(usize, usize)>> {
         let mut incoming = vec![Vec::new(); self.nodes.len()];
-        self.edges.iter().enumerate().for_each(|(edge, link)| incoming[link.to].push(edge));
+        for (edge, link) in self.edges.iter().enumerate() {
+            if !self.nodes[link.from].ending {
+                incoming[link.to].push(edge);
+            }
+        }
         let mut ways: Vec<_> =
             self.nodes.iter().map(|node| node.ending.then_some((0, 0))).collect();
         let mut queue: VecDeque<_> =

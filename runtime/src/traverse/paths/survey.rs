@@ -1,6 +1,7 @@
 //! The graph of models that paths are chosen from.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::goals::Goal;
 use crate::generate::{Choice, Model, Move};
@@ -33,10 +34,10 @@ pub(crate) struct Link {
     pub from: usize,
     pub to: usize,
     pub act: Act,
-    pub took: Vec<usize>,
+    pub took: Rc<[usize]>,
     pub refused: bool,
     /// What a tour must cover, by number.
-    pub goals: Vec<usize>,
+    pub goals: Rc<[usize]>,
 }
 
 #[derive(Default)]

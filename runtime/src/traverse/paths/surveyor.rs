@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
+use std::rc::Rc;
 use std::time::Duration;
 
 use foldhash::fast::FixedState;
@@ -32,6 +33,8 @@ struct Surveyor<'a> {
     known: HashMap<Vec<u64>, usize, FixedState>,
     goals: HashMap<Goal, usize, FixedState>,
     features: HashSet<(usize, u64, u64), FixedState>,
+    /// Most edges have the same few lists of transitions and of goals.
+    lists: HashSet<Rc<[usize]>, FixedState>,
     /// One for each kind of feature, and the last for every node.
     queues: Vec<VecDeque<usize>>,
     too_deep: bool,
@@ -57,6 +60,7 @@ impl Survey {
             known: HashMap::default(),
             goals: HashMap::default(),
             features: HashSet::default(),
+            lists: HashSet::default(),
             queues: vec![VecDeque::new(); 2 * fields + 2],
             too_deep: false,
         };
@@ -113,9 +117,9 @@ impl Surveyor<'_> {
             from,
             to,
             act,
-            took: Vec::new(),
+            took: Rc::default(),
             refused: false,
-            goals: Vec::new(),
+            goals: Rc::default(),
         });
     }
 
@@ -282,8 +286,17 @@ impl Surveyor<'_> {
                 self.survey.goals.len() - 1
             })
         };
-        let goals = goals.into_iter().map(number).collect();
+        let goals: Vec<_> = goals.into_iter().map(number).collect();
+        let (took, goals) = (self.shared(&took), self.shared(&goals));
         self.survey.edges.push(Link { from, to, act, took, refused, goals });
+    }
+
+    fn shared(&mut self, list: &[usize]) -> Rc<[usize]> {
+        self.lists.get(list).cloned().unwrap_or_else(|| {
+            let list = Rc::from(list);
+            self.lists.insert(Rc::clone(&list));
+            list
+        })
     }
 
     /// The node of a model, which is added if it is new. `trace` tells further nodes apart.
@@ -299,9 +312,11 @@ impl Surveyor<'_> {
             Some(key) => texts.push(key(model.chart())),
             None => model.context_fields(&mut |field| texts.push(text(field))),
         }
-        let mut key = vec![trace.len() as u64];
+        let mut key = Vec::with_capacity(4 + trace.len() + view.active.len() + texts.len());
+        key.push(trace.len() as u64);
         key.extend(trace.iter().map(|&t| t as u64).chain(view.active.iter().copied()));
-        let mut features = vec![0];
+        let mut features = Vec::with_capacity(1 + 2 * texts.len());
+        features.push(0);
         let first = if options.key.is_some() { self.texts.len() - 1 } else { 0 };
         if options.key.is_some() {
             place ^= mix_text(&texts[0]);

@@ -77,7 +77,7 @@ impl Tourist<'_> {
 
     fn take(&mut self, edge: usize, route: &mut Route) -> usize {
         let link = &self.survey.edges[edge];
-        for &goal in &link.goals {
+        for &goal in &*link.goals {
             self.left -= usize::from(!std::mem::replace(&mut self.met[goal], true));
         }
         route.push(edge);
@@ -85,7 +85,7 @@ impl Tourist<'_> {
     }
 
     fn is_new(&self, edge: usize) -> bool {
-        each!(goal in self.survey.edges[edge].goals.as_slice() => { if !self.met[*goal] { return true } });
+        each!(goal in &*self.survey.edges[edge].goals => { if !self.met[*goal] { return true } });
         false
     }
 
