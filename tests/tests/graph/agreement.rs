@@ -3,12 +3,12 @@
 use chartcheck::graph::{Explorable, Fairness, Verdict};
 use chartcheck::prelude::*;
 
-use crate::{assert_says, drain, quick};
+use crate::{assert_says, idle, quick};
 
 #[track_caller]
 fn both_fail<C: Explorable>() -> Vec<C::Event> {
     let found = Explorer::<C>::new().check();
-    let searched = quick::<C>().runs(2_000).check(drain).unwrap_err();
+    let searched = quick::<C>().runs(2_000).check(idle).unwrap_err();
     let shown = found.counterexample().unwrap_or_else(|| panic!("{found}\n{searched}"));
     assert_says(searched, &shown.cause);
     shown.events.clone()
@@ -28,7 +28,7 @@ fn a_refused_event_counts_against_a_bound() {
     let polite = Explorer::<Turnstile>::new().refusals(false).check();
     polite.assert_holds();
     assert_says(polite, "no event is sent that the model refuses");
-    quick::<Turnstile>().refusals(false).check(drain).unwrap();
+    quick::<Turnstile>().refusals(false).check(idle).unwrap();
 }
 
 #[test]
@@ -261,7 +261,7 @@ fn agree<C: Explorable>(wired: fn(u64) -> C) {
             proved += 1;
             let search = quick().seed(seed).steps(10).start_from(start).refusals(refusals);
             // A search that fails with no run has only left a demand unmet.
-            if let Err(failure) = search.check(drain) {
+            if let Err(failure) = search.check(idle) {
                 assert!(failure.events().is_empty(), "seed {seed}: {found}\n{failure}");
             }
         }

@@ -8,7 +8,7 @@ use chartcheck::graph::{Exploration, Fairness, Verdict};
 use chartcheck::prelude::*;
 use chartcheck::record::Record;
 
-use crate::{assert_says, drain, quick};
+use crate::{assert_says, idle, quick};
 
 #[track_caller]
 fn events<C: Chart>(exploration: &Exploration<C>) -> &[C::Event] {
@@ -91,7 +91,7 @@ fn a_counterexample_is_shortest_and_can_be_replayed() {
     assert_eq!(events(&found).len(), 6);
     assert_says(&found, "never \"the goal\", at ");
     let start = found.counterexample().unwrap().start.clone().unwrap();
-    assert!(quick().replay(start, events(&found).to_vec(), drain).is_err());
+    assert!(quick().replay(start, events(&found).to_vec(), idle).is_err());
     let proof = Explorer::new().start_from(Jugs::new(7)).check();
     assert_eq!((proof.verdict(), proof.states()), (Verdict::Holds, 16));
 }
@@ -142,8 +142,8 @@ fn a_proof_sharpens_coverage() {
     let proof = Explorer::<Dead>::new().check();
     assert_eq!(proof.unreachable_states(), Some(vec![DeadState::There]));
     let gated = quick::<Dead>().coverage(|gate| gate.transitions(1.0).states(1.0));
-    assert!(gated.check(drain).is_err());
-    assert_says(gated.explored(&proof).check(drain).unwrap(), "unreachable  There");
+    assert!(gated.check(idle).is_err());
+    assert_says(gated.explored(&proof).check(idle).unwrap(), "unreachable  There");
 }
 
 statechart! {
@@ -277,7 +277,7 @@ fn a_proof_leaves_a_record_of_what_is_unreachable() {
         return assert_says(String::from_utf8_lossy(&output.stdout), "1 passed");
     };
     Explorer::<Dead>::new().check().record().assert_holds();
-    Campaign::<Dead>::new().name("system").runs(1).check(drain).unwrap();
+    Campaign::<Dead>::new().name("system").runs(1).check(idle).unwrap();
     let read = |file: std::io::Result<std::fs::DirEntry>| {
         Record::parse(&std::fs::read_to_string(file.unwrap().path()).unwrap()).unwrap()
     };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use chartcheck::prelude::*;
 
-use crate::drain;
+use crate::idle;
 
 statechart! {
     Desk {
@@ -40,7 +40,7 @@ fn a_tour_takes_a_transition_by_each_case() {
 fn a_path_replays_to_its_end() {
     for path in Campaign::<Desk>::new().paths(Paths::Simple).list_paths().unwrap().paths {
         let body = |run: &mut Run<Desk>| {
-            drain(run);
+            idle(run);
             assert_eq!(run.model(), &path.end);
         };
         Campaign::new().replay(path.start.clone(), path.events.clone(), body).unwrap();

@@ -13,15 +13,11 @@ mod replanning;
 mod trials;
 
 use chartcheck::prelude::*;
+use chartcheck_tests::idle;
 
 /// A short campaign that leaves no files.
 fn quick<C: Chart>() -> Campaign<C> {
     chartcheck_tests::campaign(1).runs(40).steps(20).record(false)
-}
-
-/// A body with no system.
-fn drain<C: Chart>(run: &mut Run<C>) {
-    while run.next().is_some() {}
 }
 
 #[track_caller]

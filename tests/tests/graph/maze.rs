@@ -4,7 +4,7 @@ use chartcheck::graph::arrows;
 use chartcheck::prelude::*;
 use chartcheck_tests::maze::{Maze, OPTIMUM};
 
-use crate::drain;
+use crate::idle;
 
 /// The route inspection problem, as a flow of least cost. Each state that is entered more often than it
 /// is left sends repeated steps to one that is left more often, except that the run ends somewhere.
@@ -41,7 +41,7 @@ fn the_optimum_is_as_stated() {
 
 #[test]
 fn the_tour_is_within_half_again_of_the_optimum() {
-    let report = Campaign::<Maze>::new().paths(Paths::Transitions).check(drain).unwrap();
+    let report = Campaign::<Maze>::new().paths(Paths::Transitions).check(idle).unwrap();
     assert_eq!(report.coverage().transitions().covered(), 90);
     assert!(report.steps() as usize * 2 <= OPTIMUM * 3, "{report}");
 }
@@ -50,7 +50,7 @@ fn the_tour_is_within_half_again_of_the_optimum() {
 fn a_default_campaign_covers_it_within_three_times_the_optimum() {
     let missed = (0..20).filter(|&seed| {
         let campaign = Campaign::<Maze>::new().seed(seed).step_budget(3 * OPTIMUM as u64);
-        campaign.check(drain).unwrap().coverage().transitions().covered() < 90
+        campaign.check(idle).unwrap().coverage().transitions().covered() < 90
     });
     assert_eq!(missed.collect::<Vec<_>>(), [0_u64; 0], "the seeds that leave a transition out");
 }

@@ -6,7 +6,7 @@ use chartcheck::graph::structural_walks;
 use chartcheck::prelude::*;
 use chartcheck_tests::cart::{Cart, CartEvent, CartState};
 
-use crate::{assert_says, drain};
+use crate::{assert_says, idle};
 
 fn paths<C: Chart>(paths: Paths) -> Campaign<C> {
     Campaign::new().paths(paths).save_failures(false)
@@ -14,7 +14,7 @@ fn paths<C: Chart>(paths: Paths) -> Campaign<C> {
 
 #[track_caller]
 fn assert_covers<C: Chart>(campaign: Campaign<C>) {
-    let report = campaign.check(drain).unwrap();
+    let report = campaign.check(idle).unwrap();
     assert_eq!(report.coverage().transitions().ratio(), 1.0, "{report}");
 }
 
@@ -53,13 +53,13 @@ fn each_strategy_lists_its_paths() {
     assert_eq!(names(paths::<Door>(Paths::States).keep_prefixes(true)).len(), 4);
     assert_eq!(names(paths::<Door>(Paths::Simple)), ["Shut-Ajar-Locked-Gone", "Shut-Locked-Gone"]);
     assert_eq!(names(paths::<Door>(Paths::Simple).keep_prefixes(true)).len(), 6);
-    let cut = paths::<Door>(Paths::Simple).max_paths(1).check(drain).unwrap();
+    let cut = paths::<Door>(Paths::Simple).max_paths(1).check(idle).unwrap();
     assert_says(cut, "cut off at 1, by `max_paths`");
 }
 
 #[test]
 fn a_tour_takes_self_loops_and_each_event_of_a_transition() {
-    let report = paths::<Door>(Paths::Transitions).check(drain).unwrap();
+    let report = paths::<Door>(Paths::Transitions).check(idle).unwrap();
     assert_eq!(report.coverage().events().ratio(), 1.0);
     assert_eq!((report.runs(), report.steps()), (2, 9));
 }
@@ -83,11 +83,11 @@ fn options_bound_the_paths() {
     ajar.send(DoorEvent::Open);
     assert_eq!(names(paths(Paths::States).start_from(ajar)), ["Ajar-Shut", "Ajar-Locked-Gone"]);
     assert_says(
-        paths::<Door>(Paths::States).ending_in(|_| false).check(drain).unwrap_err(),
+        paths::<Door>(Paths::States).ending_in(|_| false).check(idle).unwrap_err(),
         "ending_in",
     );
     assert_says(
-        paths::<Door>(Paths::Transitions).runs(1).check(drain).unwrap(),
+        paths::<Door>(Paths::Transitions).runs(1).check(idle).unwrap(),
         "of the paths' 9 steps",
     );
 }
@@ -112,7 +112,7 @@ statechart! {
 #[test]
 fn an_unbounded_chart_is_covered_with_only_clone_and_debug() {
     assert_covers(paths::<Endless>(Paths::Transitions));
-    let cut = paths::<Endless>(Paths::Transitions).path_effort(500).check(drain).unwrap();
+    let cut = paths::<Endless>(Paths::Transitions).path_effort(500).check(idle).unwrap();
     assert_says(&cut, "stopped at its `path_effort` of 500");
     assert_says(&cut, "grew most");
     assert_says(&cut, "only sampled `Put.1`, `Code.0`");
@@ -187,9 +187,9 @@ fn given_and_custom_paths_are_checked_before_they_are_played() {
     let given = |events: Vec<CartEvent>| Campaign::<Cart>::new().given_paths([events]);
     let list = paths::<Cart>(Paths::States).ending_in(|cart| cart.is(CartState::Done)).list_paths();
     let events = list.unwrap().paths.remove(0).events;
-    assert_eq!(given(events).check(drain).unwrap().steps(), 3);
+    assert_eq!(given(events).check(idle).unwrap().steps(), 3);
     assert_says(
-        given(vec![CartEvent::Pay(Ok(1))]).check(drain).unwrap_err(),
+        given(vec![CartEvent::Pay(Ok(1))]).check(idle).unwrap_err(),
         "given path 1: step 1",
     );
 
@@ -200,14 +200,14 @@ fn given_and_custom_paths_are_checked_before_they_are_played() {
     });
     assert_eq!(names(first_steps), ["Shut-Ajar", "Shut-Knock", "Shut-Locked"]);
     let broken = Campaign::<Door>::new().custom_paths(|_| vec![vec![0, 0]]);
-    assert_says(broken.check(drain).unwrap_err(), "custom path 1: edge 0 does not begin where");
+    assert_says(broken.check(idle).unwrap_err(), "custom path 1: edge 0 does not begin where");
 }
 
 #[test]
 fn a_path_test_that_checks_nothing_fails() {
     assert_says(paths::<Door>(Paths::States).check(|_| {}).unwrap_err(), "must loop");
     let still = paths::<Door>(Paths::States).stop_expanding(|_| true);
-    assert_says(still.check(drain).unwrap_err(), "no step was checked");
+    assert_says(still.check(idle).unwrap_err(), "no step was checked");
 }
 
 statechart! {
@@ -220,7 +220,7 @@ statechart! {
 
 #[test]
 fn a_panic_while_planning_is_the_charts_failure() {
-    let failure = paths::<Fragile>(Paths::Transitions).check(drain).unwrap_err();
+    let failure = paths::<Fragile>(Paths::Transitions).check(idle).unwrap_err();
     assert_says(&failure, "its own code panicked after 3 steps");
     let each = paths::<Fragile>(Paths::Transitions).stop_expanding(|model| model.ctx.count > 2);
     assert_eq!(each.list_paths().unwrap().steps(), 1);
@@ -271,9 +271,9 @@ fn a_default_campaign_plans_routes_to_what_its_search_left_unmet() {
         let campaign = Campaign::<Vault>::new().seed(seed).steps(20).save_failures(false);
         campaign.coverage(|gate| gate.transitions(1.0).guards(1.0))
     };
-    assert_says(gated(0).runs(1_000).check(drain).unwrap_err(), "never met");
+    assert_says(gated(0).runs(1_000).check(idle).unwrap_err(), "never met");
     for seed in 0..3 {
-        gated(seed).check(drain).unwrap();
+        gated(seed).check(idle).unwrap();
     }
     let failure = gated(0).check(|run| {
         while run.next().is_some() {
@@ -307,7 +307,7 @@ statechart! { Stubbed from "tests/xstate/charts/player.json" }
 
 #[test]
 fn a_tour_sets_the_stub_guards_of_an_imported_chart_both_ways() {
-    let report = paths::<Stubbed>(Paths::Transitions).path_effort(5_000).check(drain).unwrap();
+    let report = paths::<Stubbed>(Paths::Transitions).path_effort(5_000).check(idle).unwrap();
     // Only an outcome that comes after its `invoke` was left could take this one, and those are refused.
     let missed: Vec<_> = report.coverage().transitions().missed().map(|item| &*item.name).collect();
     assert_eq!(missed, ["Broken: on xstate.done.actor.Loaded => Off"]);
@@ -322,7 +322,7 @@ fn bare_paths_are_a_tour(run: &mut Run<Door>) {
 
 #[model_test(given_paths = [[DoorEvent::Lock, DoorEvent::Scrap]])]
 fn the_attribute_takes_given_paths(run: &mut Run<Door>) {
-    drain(run);
+    idle(run);
     assert!(run.model().is_done() && run.steps() == 2);
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chartcheck::prelude::*;
 
-use crate::{assert_says, drain, quick};
+use crate::{assert_says, idle, quick};
 
 const PATIENCE: usize = 500;
 
@@ -35,7 +35,7 @@ statechart! {
 
 #[test]
 fn all_seven_kinds_are_counted_for_each_run() {
-    let report = quick::<Order>().check(drain).unwrap();
+    let report = quick::<Order>().check(idle).unwrap();
     for stats in &report.statistics().properties {
         assert!(stats.satisfied > 0 && stats.failed == 0, "{stats:?}");
         assert_eq!(stats.satisfied + stats.inconclusive + stats.untriggered, 40, "{stats:?}");
@@ -46,7 +46,7 @@ fn all_seven_kinds_are_counted_for_each_run() {
 
 #[test]
 fn a_bound_in_time_finds_a_late_timer() {
-    let failure = quick::<Order>().generator("timeout", pick([31_u64])).check(drain).unwrap_err();
+    let failure = quick::<Order>().generator("timeout", pick([31_u64])).check(idle).unwrap_err();
     assert_eq!(failure.events().len(), 2);
     assert_says(&failure, "the chart Order is at fault");
     assert_says(&failure, "the response did not hold within 30s");

@@ -4,7 +4,7 @@ use chartcheck::graph::libtest_mimic::{Arguments, run};
 use chartcheck::graph::trials;
 use chartcheck::prelude::*;
 
-use crate::drain;
+use crate::idle;
 use crate::paths::{Door, DoorState};
 
 #[test]
@@ -26,6 +26,6 @@ fn each_path_passes_or_fails_by_itself() {
     let conclusion = run(&quiet, all);
     assert_eq!((conclusion.num_passed, conclusion.num_failed), (2, 1));
 
-    let none = trials("door", || Campaign::<Door>::new().ending_in(|_| false), drain);
+    let none = trials("door", || Campaign::<Door>::new().ending_in(|_| false), idle);
     assert_eq!(run(&quiet, none).num_failed, 1);
 }
