@@ -45,16 +45,25 @@ pub(crate) fn function(
     }
 }
 
-/// Reads up to the test's name.
-pub(super) fn head(
-    cursor: &mut Cursor,
-) -> Parsed<(Vec<Attribute>, TokenStream, Option<Ident>, Ident)> {
+/// Reads up to the test's name, and leaves the rest of it empty.
+pub(super) fn head(cursor: &mut Cursor) -> Parsed<Test> {
     let (attributes, visibility) = (cursor.attributes()?, cursor.visibility());
     let asyncness = cursor.sees("async").then(|| cursor.ident("`async`")).transpose()?;
     if !cursor.eat("fn") {
         return cursor.expected("a function");
     }
-    Ok((attributes, visibility, asyncness, cursor.name("the name of the test")?))
+    Ok(Test {
+        attributes,
+        options: TokenStream::new(),
+        visibility,
+        asyncness,
+        name: cursor.name("the name of the test")?,
+        run: TokenStream::new(),
+        ty: TokenStream::new(),
+        output: TokenStream::new(),
+        body: Group::new(Delimiter::Brace, TokenStream::new()),
+        shared: None,
+    })
 }
 
 /// Splits what is left of a function at its body.
@@ -73,7 +82,7 @@ pub(super) fn tail(cursor: &mut Cursor) -> Parsed<(TokenStream, Group)> {
 fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
     const SHAPE: &str =
         "a model test takes one parameter, `run: &mut Run<YourChart>`, and is not generic";
-    let (attributes, visibility, asyncness, name) = head(cursor)?;
+    let test = head(cursor)?;
     let Some(parameters) = cursor.group(Delimiter::Parenthesis) else {
         return error(cursor.span(), SHAPE);
     };
@@ -92,18 +101,7 @@ fn parse(options: TokenStream, cursor: &mut Cursor) -> Parsed<Test> {
             "expected the end of the function",
         ));
     }
-    Ok(Test {
-        attributes,
-        options,
-        visibility,
-        asyncness,
-        name,
-        run,
-        ty,
-        output,
-        body,
-        shared: None,
-    })
+    Ok(Test { options, run, ty, output, body, ..test })
 }
 
 impl Test {

@@ -43,9 +43,9 @@ pub(crate) fn blocks(cursor: &mut Cursor, errors: &mut Errors) -> TokenStream {
 
 /// A test with no chart is given back as it was written, with no type.
 fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parsed<Test> {
-    let (mut attributes, visibility, asyncness, name) = head(cursor)?;
+    let mut test = head(cursor)?;
     let mut options = Vec::new();
-    attributes.retain(|attribute| {
+    test.attributes.retain(|attribute| {
         let is_ours = attribute.is_any(&["options", "model_test"]);
         if is_ours && !attribute.arguments.is_empty() {
             options.push(attribute.arguments.clone());
@@ -63,21 +63,10 @@ fn parse(cursor: &mut Cursor, krate: &TokenStream, errors: &mut Errors) -> Parse
     let (chart, output) = (chart.transpose()?, signature.until(&[]));
     let mut ty = TokenStream::new();
     if let Some(chart) = chart {
-        body = Block::new(krate, &chart, name.span(), errors).lower(&body, !output.is_empty());
+        body = Block::new(krate, &chart, test.name.span(), errors).lower(&body, !output.is_empty());
         ty = quote_spanned!(shown_at(chart.span())=> #krate::Run<#chart>);
     }
-    let (options, run) = (quote!(#(#options),*), Ident::new("run", name.span()));
+    let (options, run) = (quote!(#(#options),*), Ident::new("run", test.name.span()));
     let run = quote!(#run);
-    Ok(Test {
-        attributes,
-        options,
-        visibility,
-        asyncness,
-        name,
-        run,
-        ty,
-        output,
-        body,
-        shared: None,
-    })
+    Ok(Test { options, run, ty, output, body, ..test })
 }
