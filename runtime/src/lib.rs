@@ -102,6 +102,8 @@ mod coverage;
 #[cfg(feature = "fake")]
 pub mod fake;
 #[cfg(feature = "testing")]
+mod fault;
+#[cfg(feature = "testing")]
 mod files;
 #[cfg(feature = "testing")]
 mod generate;
@@ -109,6 +111,8 @@ mod generate;
 pub mod graph;
 #[cfg(feature = "testing")]
 pub mod linearize;
+#[cfg(feature = "testing")]
+mod lock;
 #[cfg(feature = "testing")]
 mod metamorphic;
 #[cfg(feature = "testing")]
@@ -146,8 +150,8 @@ testing! {
     pub use generate::{Generator, Ranged, events_of, range};
     pub use report::{EventStats, Failure, Report, Stop};
     pub use rules::Pool;
-    pub use run::{Attachment, Bar, Run, abandon, attach, fail};
-    pub use run::{Call, Lane, Timeline};
+    pub use fault::{Attachment, Bar, Call, Lane, Timeline, abandon, attach, fail};
+    pub use run::Run;
     pub use scenario::{Scenario, StateName, snapshot};
     pub use search::{Choices, EventSource, Search};
     pub use store::{FailureStore, Fixture, Saved, Suite};

@@ -3,9 +3,10 @@
 use std::fmt::Debug;
 use std::panic::Location;
 
+use crate::fault::{Blame, Fault, place};
 use crate::generate::{Live, Model, canonical, cast};
 use crate::machine::Chart;
-use crate::run::{Blame, Fault, Run, place};
+use crate::run::Run;
 
 const COMPARED: &str = "the twins' `agree` is called";
 

@@ -4,7 +4,8 @@ use std::fmt;
 use std::panic::Location;
 
 use super::Broker;
-use crate::run::{Fault, Run, place};
+use crate::fault::{Fault, place};
+use crate::run::Run;
 use crate::{Chart, pick};
 
 /// A drawn mishap strikes one of the first so many operations that it can.

@@ -17,6 +17,7 @@ mod handlers;
 mod mishap;
 mod state;
 
+use crate::lock::lock;
 use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -55,11 +56,6 @@ impl<M> fmt::Debug for Broker<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Broker").finish_non_exhaustive()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    // A failing test panics on purpose, and its teardown may still use the broker.
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn on_topic<M: Clone>(log: &[(String, M)], topic: &str) -> Vec<M> {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::conduct::Conductor;
 use super::identity::{package_root, quoted};
 use super::options::Options;
+use crate::fault::{Attachment, Blame, Fault};
 use crate::generate::{Kit, canonical};
 use crate::report::{Account, Counterexample, Kept, Report, Stop, Trace, as_rust};
-use crate::run::{Attachment, Blame, Fault, Replay, Script};
+use crate::run::{Replay, Script};
 use crate::shrink::Shrunk;
 use crate::store::Fixture;
 use crate::tasks::for_the_witness;
@@ -63,7 +64,7 @@ impl Conductor<'_> {
 
     pub fn conclude(&mut self, shrunk: Shrunk, origin: Origin) -> Failed {
         let Shrunk { script, mut fault, from, steps_spent, cut_short, flaky, others } = shrunk;
-        let is_lost = [Fault::HUNG, Fault::CRASHED].contains(&&*fault.oracle);
+        let is_lost = fault.is_loss();
         let last = || Replay::new(script.clone(), self.options.steering.refusals);
         let witnessed = (fault.blame == Blame::System && !is_lost)
             .then(|| for_the_witness(|| self.runner.replay(last(), false).fault))

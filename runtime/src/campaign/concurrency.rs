@@ -8,9 +8,9 @@ use super::conduct::Job;
 use super::options::Limits;
 use super::steering::erase;
 use crate::concurrent::{Brancher, Concurrent, Cores, Driver, tasks::Tasks, threads};
+use crate::fault::Lane;
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
-use crate::run::Lane;
 
 /// The budget of a concurrent campaign that sets none.
 const DEFAULT_RUNS: u64 = 250;
@@ -148,10 +148,7 @@ impl<C: Chart<Reply: PartialEq>> Campaign<C> {
             let fresh = Rc::clone(&fresh);
             Rc::new(RefCell::new(Brancher::new(own, steering.clone(), shape.clone(), fresh)))
         }));
-        Self::run_with(options, file, job, &mut |run| {
-            body.play(run);
-            Ok(())
-        })
+        Self::run_with(options, file, job, &mut |run| body.play(run))
     }
 }
 

@@ -19,7 +19,7 @@ impl<C: Chart> Campaign<C> {
     /// With the shrunk failure, or with whatever else kept the test from meaning something.
     #[track_caller]
     pub fn check(&self, mut body: impl FnMut(&mut Run<C>)) -> Result<Report, Failure<C>> {
-        self.run(Job::Search, &mut |run| infallible(&mut body, run))
+        self.run(Job::Search, &mut body)
     }
 
     /// As [`check`](Self::check), for a body that may return an error.
@@ -32,7 +32,7 @@ impl<C: Chart> Campaign<C> {
         &self,
         mut body: impl FnMut(&mut Run<C>) -> Result<(), E>,
     ) -> Result<Report, Failure<C>> {
-        self.run(Job::Search, &mut |run| body(run).map_err(|error| format!("{error:?}")))
+        self.check(|run| Run::<C>::__finish(body(run)))
     }
 
     /// As [`check`](Self::check), for an `async` body. Each run is polled on the caller's thread, by a
@@ -61,9 +61,7 @@ impl<C: Chart> Campaign<C> {
         events: impl IntoIterator<Item = C::Event>,
         mut body: impl FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
-        self.clone()
-            .start_from(start)
-            .run(Job::Replay(erase(events)), &mut |run| infallible(&mut body, run))
+        self.clone().start_from(start).run(Job::Replay(erase(events)), &mut body)
     }
 
     /// As [`replay`](Self::replay), and shrinks the sequence if it fails.
@@ -78,9 +76,7 @@ impl<C: Chart> Campaign<C> {
         events: impl IntoIterator<Item = C::Event>,
         mut body: impl FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
-        self.clone()
-            .start_from(start)
-            .run(Job::Shrink(erase(events)), &mut |run| infallible(&mut body, run))
+        self.clone().start_from(start).run(Job::Shrink(erase(events)), &mut body)
     }
 
     /// Plays the text of a saved failure.
@@ -94,7 +90,7 @@ impl<C: Chart> Campaign<C> {
         json: &str,
         mut body: impl FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
-        self.run(Job::Json(json), &mut |run| infallible(&mut body, run))
+        self.run(Job::Json(json), &mut body)
     }
 
     /// As `check`, on behalf of a caller in this file.
@@ -104,15 +100,11 @@ impl<C: Chart> Campaign<C> {
         body: &mut dyn FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
         let options = self.options.clone();
-        Self::run_with(options, source_file, Job::Search, &mut |run| infallible(body, run))
+        Self::run_with(options, source_file, Job::Search, body)
     }
 
     #[track_caller]
-    fn run(
-        &self,
-        job: Job<'_>,
-        body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
-    ) -> Result<Report, Failure<C>> {
+    fn run(&self, job: Job<'_>, body: &mut dyn FnMut(&mut Run<C>)) -> Result<Report, Failure<C>> {
         Self::run_with(self.options.clone(), Location::caller().file(), job, body)
     }
 
@@ -120,14 +112,9 @@ impl<C: Chart> Campaign<C> {
         options: super::options::Options,
         source_file: &str,
         job: Job<'_>,
-        body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
+        body: &mut dyn FnMut(&mut Run<C>),
     ) -> Result<Report, Failure<C>> {
         conduct(options, Self::TABLES, source_file, job, &mut harness(body))
             .map_err(|failed| Failure::new(failed.0, &failed.1))
     }
-}
-
-fn infallible<C: Chart>(body: &mut dyn FnMut(&mut Run<C>), run: &mut Run<C>) -> Result<(), String> {
-    body(run);
-    Ok(())
 }

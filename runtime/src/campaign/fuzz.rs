@@ -14,12 +14,12 @@ use super::conduct::Job;
 use super::decoder::{Decoder, Inputs};
 use super::identity::{package_root, quoted};
 use super::options::Options;
+use crate::fault::Blame;
 use crate::files::visible_in;
-use crate::generate::{Bias, Kept, Kit};
+use crate::generate::{Bias, Kept};
 use crate::machine::Chart;
 use crate::report::Failure;
-use crate::run::{Blame, Run, Runner, harness};
-use crate::search::LONGEST_RUN;
+use crate::run::{Run, Runner, harness};
 use crate::shrink::{Shrunk, shrink};
 use crate::store::{FailureStore, Fixture, Folders};
 use crate::tasks::Host;
@@ -121,7 +121,7 @@ impl<C: Chart> Campaign<C> {
                 Job::Search
             }
         };
-        let reported = Self::run_with(options, Location::caller().file(), job, &mut |_| Ok(()));
+        let reported = Self::run_with(options, Location::caller().file(), job, &mut |_| {});
         let mut failure = reported.expect_err("a failing run or a mistake fails a campaign");
         // No seed leads to this run.
         failure.set_rerun(failure.saved().map(|_| format!("cargo test {}", quoted(name))));
@@ -134,21 +134,17 @@ impl<C: Chart> Campaign<C> {
         input: &[u8],
         body: &mut dyn FnMut(&mut Run<C>),
     ) -> Result<Option<Shrunk>, String> {
-        let Options { overrides, start, steering, shrinking, executor, .. } = &self.options;
+        let Options { steering, shrinking, executor, .. } = &self.options;
         let _host = Host::install(executor)?;
         let mut memory =
             MEMORIES.with_borrow_mut(|all| all.remove(&TypeId::of::<C>())).unwrap_or_default();
-        let mut kit = Kit::new(Self::TABLES, overrides.clone(), start.clone(), 0);
+        let mut kit = self.options.kit(Self::TABLES, 0);
         kit.swap_generators(&mut memory.generators);
 
-        let mut body = |run: &mut Run<C>| {
-            body(run);
-            Ok(())
-        };
-        let mut body = harness(&mut body);
+        let mut body = harness(body);
         let mut runner = Runner::new(kit, &mut body);
-        let longest = steering.steps.unwrap_or(LONGEST_RUN);
-        let source = Decoder::new(Inputs::One(input.to_vec()), longest, steering.refusals);
+        let source =
+            Decoder::new(Inputs::One(input.to_vec()), steering.longest(), steering.refusals);
         // The fuzzer would take the counting of the chart's coverage for new behaviour.
         let played = runner.run(Rc::new(RefCell::new(source)), u64::MAX, false);
 

@@ -4,10 +4,10 @@
 use std::fmt::Debug;
 
 use super::Campaign;
+use crate::fault::{Fault, shout};
 use crate::machine::Chart;
 use crate::report::{Failure, Report, Stop};
-use crate::run::{Fault, Run};
-use crate::survive::shout;
+use crate::run::Run;
 
 /// A chart whose fields all have generators. The bounds are on this impl, so that a chart that lacks
 /// one still compiles where it is not tested.

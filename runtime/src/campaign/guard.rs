@@ -9,9 +9,10 @@ use super::Campaign;
 use super::identity::package_root;
 use super::options::Options;
 use super::rescue::{Detour, Scene};
+use crate::fault::{Bystanders, Fault, on_abort};
 use crate::generate::{Model, mix, mix_text};
 use crate::machine::Chart;
-use crate::run::{Beat, Body, Bystanders, Fault, Play, Tap, beats, catch, on_abort};
+use crate::run::{Beat, Body, Play, Tap, beats, without_a_system};
 use crate::survive::{Errand, FromChild, Launch, Loss, Marker, Order, Reach, Watch, isolated, say};
 
 impl<C: Chart> Campaign<C> {
@@ -169,8 +170,7 @@ impl Guard {
         }
         play.beat(Beat::Begin);
         if play.pulse.dry && !self.rehearses {
-            let fault = catch(|| while play.next(&mut *model).is_some() {}).err();
-            return (play, fault);
+            return without_a_system(play, model);
         }
 
         self.bystanders.begin_run();

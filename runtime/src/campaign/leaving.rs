@@ -1,8 +1,9 @@
 //! Keeps a body that gives most of its runs up from passing.
 
 use super::conduct::Conductor;
+use crate::fault::catch;
 use crate::generate::Repair;
-use crate::run::{Script, catch};
+use crate::run::Script;
 
 /// Fewer runs than this may be left by chance.
 const FEW_RUNS: u64 = 5;

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::Tracked;
+use crate::fault::{Fault, catch};
 use crate::generate::{LastStep, broken_invariant};
 use crate::machine::{Chart, Storage};
-use crate::run::{Fault, catch};
 
 /// A longer line is refused, so that memory stays bounded whatever the log holds.
 const LONGEST_LINE: usize = 16 << 20;

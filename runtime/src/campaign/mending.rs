@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::conclude::Failed;
-use super::conduct::{Conductor, Work};
+use super::conduct::Conductor;
 use super::options::Limits;
+use super::searching::Work;
 use crate::report::Stop;
-use crate::search::{LONGEST_RUN, Search};
+use crate::search::Search;
 use crate::temporal::explain;
 use crate::traverse::paths::{Brief, PathOptions, Paths, Plan, Strategy, Walk};
 
@@ -42,7 +43,7 @@ impl Conductor<'_> {
                 each_outcome: true,
                 ..PathOptions::default()
             };
-            let longest = self.options.steering.steps.unwrap_or(LONGEST_RUN);
+            let longest = self.options.steering.longest();
             // With no paths, the verdict says what the search left unmet.
             if let Ok(plan) = Plan::new(self.runner.kit(), Brief { options, longest, seed: 0 }) {
                 let note = format!(

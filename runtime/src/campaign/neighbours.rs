@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::identity::Identity;
-use crate::run::Bystanders;
+use crate::fault::Bystanders;
 use crate::store::Fixture;
 use crate::survive::{Order, give_up};
 

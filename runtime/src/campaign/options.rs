@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use crate::generate::{Overrides, Start};
+use crate::generate::{Kit, Overrides, Schema, Start};
+use crate::machine::Table;
 use crate::report::Report;
 use crate::run::Source;
 use crate::search::Steering;
@@ -133,6 +134,10 @@ fn time(text: &str) -> Option<Duration> {
 }
 
 impl Options {
+    pub fn kit(&self, tables: (&'static Table, &'static Schema), seed: u64) -> Kit {
+        Kit::new(tables, self.overrides.clone(), self.start.clone(), seed)
+    }
+
     pub fn read_environment(&mut self) -> Result<(), String> {
         self.seed = variable("CHARTCHECK_SEED", "a whole number", number)?.or(self.seed);
         let runs = variable("CHARTCHECK_RUNS", "a whole number above 0", |text| {

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use super::Campaign;
 use super::conclude::Failed;
-use super::conduct::{Conductor, Work};
+use super::conduct::Conductor;
 use super::options::Options;
+use super::searching::Work;
 use super::steering::erase;
 use crate::generate::{Kit, canonical, cast, typed};
 use crate::traverse::paths::{
@@ -16,7 +17,6 @@ use crate::traverse::paths::{
 
 use crate::machine::Chart;
 use crate::report::Stop;
-use crate::search::LONGEST_RUN;
 
 impl Options {
     /// How many of a run's first steps the model may refuse. Paths and prefixes send what they are told to.
@@ -35,7 +35,7 @@ impl Options {
                 "paths cannot be combined with `source` or `prefix`; use `start_from`".into()
             );
         }
-        let (longest, seed) = (self.steering.steps.unwrap_or(LONGEST_RUN), self.seed.unwrap_or(0));
+        let (longest, seed) = (self.steering.longest(), self.seed.unwrap_or(0));
         Plan::new(kit, Brief { options: self.paths.clone(), longest, seed })
     }
 }
@@ -212,7 +212,7 @@ impl<C: Chart> Campaign<C> {
         if !options.mistakes.is_empty() {
             return Err(options.mistakes.join("\n"));
         }
-        let mut kit = Kit::new(Self::TABLES, options.overrides.clone(), options.start.clone(), 0);
+        let mut kit = options.kit(Self::TABLES, 0);
         let plan = options.plan(&mut kit)?;
         Ok((kit, plan))
     }

@@ -6,12 +6,12 @@ use super::Campaign;
 use super::conclude::Failed;
 use super::conduct::Conductor;
 use super::identity::{Identity, package_root};
-use crate::coverage::Gate;
+use crate::coverage::{Coverage, Gate};
 use crate::generate::{Schema, mix};
 use crate::machine::{Chart, Table};
 use crate::record::{Budget, Cause, Demand, Keeping, Record, RecordedFailure, Shard, keep};
 use crate::report::{Account, Report, Stop};
-use crate::run::{Coverage, Tally};
+use crate::run::Tally;
 use crate::store::Saved;
 
 #[derive(Clone, Default)]

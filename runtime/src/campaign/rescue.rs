@@ -6,13 +6,14 @@ use super::conclude::{Failed, Origin};
 use super::conduct::{Conductor, Job, conduct};
 use super::identity::Identity;
 use super::options::{Limits, Options};
+use crate::fault::{Fault, shout};
 use crate::generate::Schema;
 use crate::machine::Table;
 use crate::report::{Kept, Stop};
-use crate::run::{Beat, Fault, Play, Tap, beats};
+use crate::run::{Beat, Play, Tap, beats};
 use crate::shrink::Shrunk;
 use crate::store::Saved;
-use crate::survive::{Errand, FromChild, Launch, Loss, Order, Reach, Remains, say, serve, shout};
+use crate::survive::{Errand, FromChild, Launch, Loss, Order, Reach, Remains, say, serve};
 
 /// The timeout to suggest for shrinking a hang, since each candidate that hangs waits it out.
 const HASTE: Duration = Duration::from_secs(2);

@@ -8,10 +8,11 @@ use std::rc::Rc;
 use serde_json::{Value as Json, json};
 
 use super::options::Options;
-use crate::generate::{Kit, Model, Schema};
+use crate::fault::Blame;
+use crate::generate::Schema;
 use crate::machine::Table;
 use crate::report::{Trace, steps_and_cause};
-use crate::run::{Blame, Play, Runner, catch};
+use crate::run::{Runner, without_a_system};
 use crate::store::{Fixture, SavedRun};
 
 /// If the request is for this campaign, writes the answers beside it and ends the process.
@@ -22,11 +23,8 @@ pub(super) fn serve(options: &Options, name: &str, tables: (&'static Table, &'st
     if request["test"] != name || request["chart"] != tables.0.id {
         return;
     }
-    let mut idle = |mut play: Box<Play>, mut model: Box<dyn Model>| {
-        let fault = catch(|| while play.next(&mut *model).is_some() {}).err();
-        (play, fault)
-    };
-    let kit = Kit::new(tables, options.overrides.clone(), options.start.clone(), 0);
+    let mut idle = without_a_system;
+    let kit = options.kit(tables, 0);
     let (mut runner, mut answers) = (Runner::new(kit, &mut idle), Vec::new());
     for run in request["runs"].as_array().into_iter().flatten() {
         answers.push(match Fixture::parse(run.as_str().unwrap_or_default()) {

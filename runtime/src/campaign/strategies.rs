@@ -84,8 +84,7 @@ impl<C: Chart> Walks<C> {
         source: impl FnOnce(&mut Kit) -> S,
     ) -> (Script, Sequence<C>) {
         let (options, generators) = (&self.campaign.options, &mut *self.generators.borrow_mut());
-        let (overrides, start) = (options.overrides.clone(), options.start.clone());
-        let mut kit = Kit::new(Campaign::<C>::TABLES, overrides, start, 0);
+        let mut kit = options.kit(Campaign::<C>::TABLES, 0);
         kit.swap_generators(generators);
         let (source, mut ends) = (source(&mut kit), None);
 

@@ -11,11 +11,12 @@ use super::conduct::Conductor;
 use super::harvest::Harvest;
 use super::identity::package_root;
 use super::options::Options;
+use crate::coverage::Coverage;
 use crate::files::write_whole;
 use crate::machine::Chart;
 use crate::record::Keeping;
 use crate::report::{Failure, Kept, Report, Stop};
-use crate::run::{Coverage, Played, Run};
+use crate::run::{Played, Run};
 use crate::store::{Fixture, Saved, Suite};
 
 /// What a campaign has to do with a suite.

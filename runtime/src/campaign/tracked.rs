@@ -5,10 +5,12 @@ use std::panic::Location;
 
 use super::identity::Identity;
 use super::recording::{keep_children, signed};
+use crate::coverage::Coverage;
+use crate::fault::place;
 use crate::generate::{Live, Model};
 use crate::machine::{Chart, Mark, Step};
 use crate::record::{Keeping, keep};
-use crate::run::{Coverage, Tally, place};
+use crate::run::Tally;
 
 /// A model that counts what it is sent, and leaves a [record](crate::record) when it is dropped. It
 /// reads like the model itself.

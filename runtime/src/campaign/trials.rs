@@ -60,10 +60,7 @@ pub fn trials<C: Chart>(
             } else {
                 campaign = campaign.saved(Saved::Only);
             }
-            Campaign::run_with(campaign.options, file, Job::Search, &mut |run| {
-                body(run);
-                Ok(())
-            })?;
+            Campaign::run_with(campaign.options, file, Job::Search, &mut |run| body(run))?;
             Ok(())
         })
     };

@@ -1,10 +1,11 @@
 //! One execution of a run's calls on a new system, and its record.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::run::Lane;
+use crate::fault::Lane;
+use crate::lock::lock;
 
 struct Slot<E, R> {
     event: Mutex<Option<E>>,
@@ -29,10 +30,6 @@ pub(crate) struct Attempt<E, R> {
 
 /// When a call was made, and when it returned with what.
 pub(crate) type Record<R> = (Option<u64>, Option<(u64, R)>);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl<E: Clone, R> Attempt<E, R> {
     /// `calls` are sorted by lane.

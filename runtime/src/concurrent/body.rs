@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::attempt::{Attempt, Record};
 use super::{Shape, judge, obligations, too_many_orders};
+use crate::fault::{Fault, Lane, attach, catch};
 use crate::generate::{Live, canonical, mix, mix_text};
 use crate::machine::Chart;
 use crate::pick;
-use crate::run::{Fault, Lane, Run, attach, catch};
+use crate::run::Run;
 
 /// On threads, only an attempt whose calls overlap counts, but at most this many are made for each that should.
 const SLACK: u64 = 4;

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use super::attempt::Record;
+use crate::fault::{Blame, Call, Fault, Lane, Timeline};
 use crate::generate::{canonical, inside, renamed};
 use crate::linearize::{Checker, Model, Operation, Verdict};
 use crate::machine::Chart;
-use crate::run::{Blame, Call, Fault, Lane, Timeline};
 
 /// Several times what the largest branches that are allowed can need.
 const MOST_WORK: u64 = 1_000_000;

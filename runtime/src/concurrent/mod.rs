@@ -25,8 +25,8 @@ pub(crate) use source::Brancher;
 
 use std::rc::Rc;
 
+use crate::fault::Lane;
 use crate::generate::Value;
-use crate::run::Lane;
 
 /// The most orders of a run's branches. The model is taken through every one.
 const MOST_ORDERS: u128 = 50_000;

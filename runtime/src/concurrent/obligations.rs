@@ -1,8 +1,8 @@
 //! Checks that `when`, `in` and `clock` hold for every step in every order that the branches allow.
 
+use crate::fault::Lane;
 use crate::generate::{Choice, Kit, Model, Move, Rejection, Repair, canonical};
 use crate::machine::Mark;
-use crate::run::Lane;
 use crate::sort::sort_by_key;
 
 struct Walk<'a> {

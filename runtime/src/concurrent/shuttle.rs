@@ -49,7 +49,7 @@ impl<M, A> Shuttle<M, A> {
         static HOOKS: Once = Once::new();
         HOOKS.call_once(|| {
             execute(0, || {});
-            crate::run::install_hook();
+            crate::fault::install_hook();
         });
         Self(Arc::new((make, apply)))
     }

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{Shape, obligations};
+use crate::fault::Lane;
 use crate::generate::{Choice, Kit, Model, Move, Repair};
-use crate::run::{Lane, Progress, Source};
+use crate::run::{Progress, Source};
 use crate::search::{LONGEST_RUN, Searcher, Steering};
 
 /// The longest prefix, unless the test sets `steps`.

@@ -8,10 +8,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use super::Driver;
 use super::attempt::Attempt;
 use super::cores::{Ambush, Cores, Roll};
+use crate::fault::{Fault, catch, forbid_exit};
 use crate::generate::{Rng, mix};
 use crate::machine::Chart;
-use crate::run::{Fault, catch};
-use crate::survive::forbid_exit;
 
 /// How many times a thread looks for the others, before its first call and before each later one. It then
 /// goes on alone, since they may be blocked or have no core.

@@ -25,8 +25,9 @@ pub use audit::Audit;
 pub use findings::{Findings, RuleCount};
 
 use crate::Chart;
+use crate::fault::{Blame, Fault, place};
 use crate::generate::canonical;
-use crate::run::{Blame, Fault, Run, place};
+use crate::run::Run;
 
 type OnChange<T> = Box<dyn Fn(&T, &T) -> bool + Send + Sync>;
 

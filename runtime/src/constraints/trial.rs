@@ -9,8 +9,9 @@ use proptest::strategy::BoxedStrategy;
 
 use super::audit::CounterExample;
 use super::{Constraints, Findings, RuleCount};
-use crate::report::{Kept, count};
-use crate::run::{Blame, Fault, Run};
+use crate::fault::{Blame, Fault};
+use crate::report::count;
+use crate::run::Run;
 use crate::{Campaign, Failure, Search, Stop};
 
 /// How many values may be drawn for each that a check can use.
@@ -192,12 +193,7 @@ fn account(failure: &Failure<Values>) -> String {
     lines.extend(drawn.map(|row| format!("given   {}", row.event)));
     lines.extend(fault.message.lines().map(String::from));
     lines.extend(found.flaky.map(|_| "flaky   it did not always fail again".to_owned()));
-    lines.extend(match &found.kept {
-        Kept::Not => None,
-        Kept::Saved(path) => Some(format!("saved   {}", path.display())),
-        Kept::Replayed(path) => Some(format!("from    {}", path.display())),
-        Kept::Lost(why) => Some(format!("unsaved {why}")),
-    });
+    lines.extend(found.kept.line().map(|(label, text)| format!("{label:<8}{text}")));
     lines.extend(found.rerun.iter().map(|rerun| format!("rerun   {rerun}")));
     lines.join("\n")
 }

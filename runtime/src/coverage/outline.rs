@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::generate::{Schema, mix_text};
 use crate::machine::{Chart, StateKind, Table};
+use crate::sort::sort;
 
 /// How deeply the states of an outline that is read from a file may nest.
 const DEEPEST: usize = 256;
@@ -199,7 +200,7 @@ fn arrivals(table: &Table, transition: usize) -> Vec<usize> {
             _ => states.push(state),
         }
     }
-    states.sort_unstable();
+    sort(&mut states);
     states.dedup();
     states
 }

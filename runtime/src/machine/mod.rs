@@ -25,6 +25,7 @@ mod configuration;
 mod equality;
 mod handle;
 mod mark;
+mod microstep;
 mod outbox;
 #[cfg(feature = "serde")]
 pub mod persist;

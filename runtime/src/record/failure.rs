@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::Attachment;
+use crate::fault::Attachment;
 
 /// Why a test failed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

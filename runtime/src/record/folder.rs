@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use super::{Record, Shard, judge_shards};
 use crate::files::write_whole;
 use crate::generate::mix_text;
+use crate::lock::lock;
 
 /// The folder of records, inside Cargo's target folder.
 pub const FOLDER: &str = "chartcheck/records";
@@ -104,7 +105,7 @@ pub(crate) fn keep(
     record.written = now.as_millis() as u64;
     let path = folder.clone().unwrap_or_default().join(file_name(&record));
 
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut kept = lock(&KEPT);
     match kept.get_mut(&path) {
         Some(earlier) => earlier.absorb(record),
         None => _ = kept.insert(path.clone(), record),

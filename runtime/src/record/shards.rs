@@ -1,6 +1,7 @@
 //! Judges what a campaign demands of all its shards together.
 
 use super::{Demand, Record};
+use crate::sort::sort;
 
 /// Judges the demands and the coverage gate of one campaign on the records of its shards.
 ///
@@ -19,7 +20,7 @@ pub fn judge_shards(shards: &[&Record]) -> Result<(), String> {
     let of = first.shard.map_or(1, |shard| shard.of);
     let mut done: Vec<_> =
         shards.iter().filter(|record| record.searched).filter_map(|record| record.shard).collect();
-    done.sort_unstable();
+    sort(&mut done);
     done.dedup();
     Err(match done.len() {
         done if done < of as usize => format!(

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use super::Report;
 use super::render::{Paint, finding, render};
 use super::trace::Trace;
+use crate::coverage::Coverage;
+use crate::fault::Fault;
 use crate::generate::cast;
 use crate::machine::Chart;
 use crate::record::TraceStep;
-use crate::run::{Coverage, Fault};
 
 /// A failure, without its chart's types.
 pub(crate) struct Account {
@@ -48,6 +49,18 @@ pub(crate) enum Kept {
     Lost(String),
 }
 
+impl Kept {
+    /// A label and its text, for a report.
+    pub fn line(&self) -> Option<(&'static str, String)> {
+        match self {
+            Self::Not => None,
+            Self::Saved(path) => Some(("saved", path.display().to_string())),
+            Self::Replayed(path) => Some(("from", path.display().to_string())),
+            Self::Lost(why) => Some(("unsaved", why.clone())),
+        }
+    }
+}
+
 impl Account {
     pub fn trace(&self) -> Vec<TraceStep> {
         // Calls that raced were made in no one order, so their timeline stands for the trace.
@@ -60,7 +73,9 @@ impl Account {
     }
 
     pub fn chart_panicked(&self) -> bool {
-        self.found.as_ref().is_some_and(|found| found.fault.blame == crate::run::Blame::ChartPanic)
+        self.found
+            .as_ref()
+            .is_some_and(|found| found.fault.blame == crate::fault::Blame::ChartPanic)
     }
 
     /// Whether the text is in the headline, the steps or the cause. The test's own name does not count.

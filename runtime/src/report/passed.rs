@@ -5,8 +5,9 @@ use std::fmt;
 
 use super::mix::{EventStats, write_mix};
 use super::render::count;
+use crate::coverage::Coverage;
 use crate::generate::Kit;
-use crate::run::{Coverage, Ledger, Score};
+use crate::run::{Ledger, Score};
 use crate::temporal::Statistics;
 
 /// Why a campaign stopped.

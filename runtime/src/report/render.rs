@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use super::diff::{assertion, diff};
 use super::{Account, Counterexample, Kept, Report, Trace};
+use crate::fault::{Blame, Fault};
 use crate::record::TraceStep;
-use crate::run::{Blame, Fault};
 
 /// A longer run is left out of the report as Rust, and is still in `Failure::to_rust`.
 const LONGEST_AS_RUST: usize = 30;
@@ -67,11 +67,8 @@ pub(super) fn render(account: &Account, paint: Paint) -> String {
     for other in &found.others {
         line("also", other);
     }
-    match &found.kept {
-        Kept::Not => {}
-        Kept::Saved(path) => line("saved", &path.display().to_string()),
-        Kept::Replayed(path) => line("from", &path.display().to_string()),
-        Kept::Lost(why) => line("unsaved", why),
+    if let Some((label, text)) = found.kept.line() {
+        line(label, &text);
     }
     if let Some(rerun) = &found.rerun {
         line("rerun", rerun);
@@ -123,7 +120,7 @@ fn headline(report: &Report, found: &Counterexample) -> String {
         Blame::ChartProperty => {
             format!("the chart {chart} is at fault, not the system: it breaks its own property")
         }
-        Blame::System if [Fault::HUNG, Fault::CRASHED].contains(&&*found.fault.oracle) => {
+        Blame::System if found.fault.is_loss() => {
             format!("the system {}", found.fault.oracle)
         }
         Blame::System if found.fault.oracle.starts_with(Fault::RELATION) => {

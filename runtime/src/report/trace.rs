@@ -1,11 +1,12 @@
 //! A failing script, played once more on the model to see what each step did.
 
+use crate::fault::catch;
 use crate::generate::{
-    Choice, Datum, How, Kit, Model, Move, Repair, Schema, Value, canonical, inside, renamed,
+    Choice, Datum, How, Kit, Model, Move, Schema, Value, canonical, inside, renamed,
 };
-use crate::machine::{Mark, StateKind, Table};
+use crate::machine::{Mark, Table};
 use crate::record::TraceStep;
-use crate::run::{Extra, Script, catch};
+use crate::run::{Extra, Script};
 use crate::store::{Fixture, SavedStep};
 
 impl TraceStep {
@@ -78,7 +79,7 @@ impl Snapshot {
         for mark in marks {
             if let Mark::Entered(state @ 1..) = *mark
                 && let state = &table.states[state]
-                && matches!(state.kind, StateKind::Leaf | StateKind::Final)
+                && state.kind.is_leaf()
                 && !entered.contains(&state.label)
             {
                 entered.push(state.label);
@@ -144,8 +145,7 @@ impl Trace {
     }
 
     fn follow(&mut self, kit: &mut Kit, script: &Script) -> Option<()> {
-        let (mut model, _) =
-            kit.begin(How::Again { choices: &script.inputs, repair: Repair::Nearest }).ok()?;
+        let (mut model, _) = kit.begin(How::nearest(&script.inputs)).ok()?;
         let (mut names, mut shown) = (kit.schema.context.iter(), Vec::new());
         model.context_fields(&mut |field| {
             let name = names.next().expect("each field has a name");
@@ -168,13 +168,12 @@ impl Trace {
             let event = kit.case_name(turn.sent.case);
             let (label, prefix) = ((index + 1).to_string(), index < script.fixed);
             self.rows.push(TraceStep { label, event, prefix, ..TraceStep::default() });
-            let how = How::Again { choices: &turn.sent.choices, repair: Repair::Nearest };
+            let how = How::nearest(&turn.sent.choices);
             let sent = kit.draw(&*model, turn.sent.case, turn.sent.age, how).ok()?;
             let (event, fields) = model.open(sent.event());
-            let starts = kit.table.events[event]
-                .service
-                .map(|service| model.view().services[service].starts);
-            let invocation = starts.map(|starts| starts - 1 - sent.age as usize);
+            let service = kit.table.events[event].service;
+            let invocation =
+                service.map(|service| model.view().services[service].start_of(sent.age));
             self.row().event = event_text(kit, &*model, sent.event());
             if let Some(invocation) = invocation.filter(|_| sent.age > 0) {
                 self.row().event += &format!(" for start {invocation}");

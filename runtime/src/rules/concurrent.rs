@@ -9,10 +9,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::campaign::Campaign;
 use crate::concurrent::{Attempt, Cores, Driver, Record, explain, threads};
+use crate::fault::{Blame, Fault, Lane, catch, place};
 use crate::generate::canonical;
 use crate::machine::Chart;
 use crate::report::{Failure, Report};
-use crate::run::{Blame, Fault, Lane, catch, place};
 
 /// A rule's reply, as its `Debug` text. Empty if it has none.
 #[derive(Clone, PartialEq)]

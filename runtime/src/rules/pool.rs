@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::fmt;
 use std::panic::Location;
 
+use crate::fault::Fault;
 use crate::machine::{Chart, Handle};
-use crate::run::{Fault, Run};
+use crate::run::Run;
 use crate::{fresh, pick};
 
 /// Values that earlier steps made, such as open files or ids, for later steps to reuse or consume.

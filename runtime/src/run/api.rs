@@ -6,8 +6,9 @@ use std::fmt::Display;
 use std::panic::Location;
 use std::rc::Rc;
 
+use super::Score;
 use super::play::Play;
-use super::{Fault, Score};
+use crate::fault::{Fault, place};
 use crate::generate::{Datum, Generator, Live, Model, Move, cast, typed};
 use crate::machine::{Chart, Step, Storage};
 use crate::tasks::Host;
@@ -33,7 +34,7 @@ pub struct Run<C: Chart> {
 
 /// Wraps a body for the engine, which does not know its chart.
 pub(crate) fn harness<C: Chart>(
-    body: &mut dyn FnMut(&mut Run<C>) -> Result<(), String>,
+    body: &mut dyn FnMut(&mut Run<C>),
 ) -> impl FnMut(Box<Play>, Box<dyn Model>) -> (Box<Play>, Option<Fault>) {
     |play, model| {
         let mut run = Run {
@@ -50,7 +51,7 @@ pub(crate) fn harness<C: Chart>(
             host: Host::current(),
         };
         let fault = Rc::clone(&run.host).play(&mut || {
-            body(&mut run)?;
+            body(&mut run);
             let play = run.play.get_mut();
             if !play.over {
                 play.check_parting(&run.live);
@@ -58,14 +59,9 @@ pub(crate) fn harness<C: Chart>(
                 // Not in a concurrent body, which takes all its steps before it makes a system.
                 run.run_latecomers();
             }
-            Ok(())
         });
         (run.play.into_inner(), fault)
     }
-}
-
-pub(crate) fn place(location: &Location<'_>) -> String {
-    format!("{}:{}", location.file(), location.line())
 }
 
 impl<C: Chart> Run<C> {
@@ -96,8 +92,8 @@ impl<C: Chart> Run<C> {
                     matches!(mark, crate::machine::Mark::Entered(state)
                         if C::TABLE.states[*state].services.contains(&service))
                 });
-                let starts = self.live.model.machine().view().services[service].starts;
-                Some(starts - restarts.count() - 1 - sent.age as usize)
+                let service = self.live.model.machine().view().services[service];
+                Some(service.start_of(sent.age) - restarts.count())
             }
             None => None,
         };

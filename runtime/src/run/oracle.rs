@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Debug, Write};
 
-use super::{Blame, Fault, Run};
+use super::Run;
 use crate::Chart;
+use crate::fault::{Blame, Fault};
 
 /// A line of a `model_test!` block.
 pub struct Oracle {

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::oracle::Oracle;
 use super::properties::Hindsight;
 use super::pulse::{Beat, Pulse};
-use super::{Blame, Drawn, Fault, Ledger, Played, Score, Script, Skip, Skipped, Turn};
+use super::{Drawn, Ledger, Played, Score, Script, Skip, Skipped, Turn};
+use crate::fault::{Blame, Fault};
 use crate::generate::{Bias, Choice, Draw, How, Kit, Model, Move, Rejection, Repair, Value};
 use crate::machine::Mark;
 
@@ -194,10 +195,10 @@ impl Play {
         }
         let how = match &recorded {
             Some((choice @ Some(Choice::Pick { value: Some(_), .. }), _)) if pooled.is_some() => {
-                How::Again { choices: choice.as_slice(), repair: Repair::Reject }
+                How::exactly(choice.as_slice())
             }
             Some((choice, repair)) => How::Again { choices: choice.as_slice(), repair: *repair },
-            None => How::Fresh { echo: None, past: &[] },
+            None => How::NEW,
         };
         let (value, choice) = self.kit.draw_one(how, generator)?;
         self.script.extra_mut(step).drawn.push(Drawn {

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::panic::Location;
 
-use super::api::place;
+use super::Run;
 use super::play::Play;
-use super::{Blame, Fault, Run};
+use crate::fault::{Blame, Fault, place};
 use crate::generate::{Broken, Cause, Model, Value, cast, typed};
 use crate::machine::{Chart, Mark, Storage};
 use crate::temporal::{Breach, Instant, PropertyKind, Rule, Within};

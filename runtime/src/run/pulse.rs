@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Play, Skip};
+use crate::lock::lock;
 
 /// The low bits of a moment hash the way to it, and the rest count.
 const TRAIL_BITS: u32 = 16;
@@ -86,7 +87,7 @@ impl Play {
     }
 
     fn note(&self, beat: Beat) {
-        let mut diary = self.pulse.vitals.diary.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut diary = lock(&self.pulse.vitals.diary);
         let step = self.script.turns.len();
         if beat == Beat::Begin || diary.is_empty() {
             diary.clear();

@@ -4,11 +4,21 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::play::Play;
-use super::{Attachment, Blame, Fault, Ledger, Replay, Score, Script, Source, catch};
+use super::{Ledger, Replay, Score, Script, Source};
+use crate::fault::{Attachment, Blame, Fault, catch};
 use crate::generate::{Kit, Model};
 
 /// The user's body, wrapped so that it takes and gives back the untyped parts of its `Run`.
 pub(crate) type Body<'a> = dyn FnMut(Box<Play>, Box<dyn Model>) -> (Box<Play>, Option<Fault>) + 'a;
+
+/// The body that takes every step on the model alone.
+pub(crate) fn without_a_system(
+    mut play: Box<Play>,
+    mut model: Box<dyn Model>,
+) -> (Box<Play>, Option<Fault>) {
+    let fault = catch(|| while play.next(&mut *model).is_some() {}).err();
+    (play, fault)
+}
 
 pub(crate) struct Runner<'a> {
     /// Lent to the body while it runs.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Beat, Fault, Play};
+use super::{Beat, Play};
+use crate::fault::Fault;
 
 /// After this many in a row, the run is taken to have nothing left to do.
 const MOST_IN_A_ROW: usize = 500;

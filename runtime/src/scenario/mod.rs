@@ -17,10 +17,11 @@ use std::panic::Location;
 use std::time::Duration;
 
 use crate::campaign::Tracked;
+use crate::coverage::Coverage;
+use crate::fault::{Fault, catch};
 use crate::generate::{How, Kit, typed};
 use crate::machine::{Chart, Step, Storage};
 use crate::report::Trail;
-use crate::run::{Coverage, Fault, catch};
 
 /// One run of a chart's model, written as given, when and then.
 ///

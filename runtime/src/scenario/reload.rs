@@ -4,9 +4,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Scenario, snapshot};
+use crate::fault::{Blame, Fault, place};
 use crate::machine::Chart;
 use crate::report::contrast;
-use crate::run::{Blame, Fault, Run, place};
+use crate::run::Run;
 
 /// Replaces a model with what its JSON gives back, if that is the same.
 fn reload<C: Chart + Serialize + DeserializeOwned>(model: &mut C) -> Result<(), String> {

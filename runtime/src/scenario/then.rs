@@ -4,10 +4,10 @@ use std::fmt::{Debug, Display};
 
 use super::names::path;
 use super::{Last, Scenario, StateName};
+use crate::fault::catch;
 use crate::generate::canonical;
 use crate::machine::{Chart, Mark, Storage};
 use crate::report::{Trail, contrast};
-use crate::run::catch;
 
 /// What became of an event.
 #[derive(PartialEq)]

@@ -5,9 +5,10 @@ use super::edges::Edges;
 use super::novelty::{Novelty, Taken, Trail};
 use super::pursuit::Pursuit;
 use super::walker::{Laps, Walker};
+use crate::fault::catch;
 use crate::generate::{Kit, Model, Move, is_cheap_to_copy, place};
 use crate::machine::Mark;
-use crate::run::{Progress, catch};
+use crate::run::Progress;
 
 /// The usual length of a segment. A route or laps may run on past it.
 pub(super) const SEGMENT: usize = 12;

@@ -38,6 +38,12 @@ pub(crate) struct Steering {
     pub prefixes: Prefixes,
 }
 
+impl Steering {
+    pub fn longest(&self) -> usize {
+        self.steps.unwrap_or(LONGEST_RUN)
+    }
+}
+
 /// How a run begins, before the search takes over.
 enum Opening {
     None,
@@ -79,7 +85,7 @@ pub(crate) struct Searcher {
 
 /// A model with fresh inputs.
 pub(crate) fn draw_start(kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
-    let mut begin = || kit.begin(How::Fresh { echo: None, past: &[] });
+    let mut begin = || kit.begin(How::NEW);
     let begun = (1..STARTS).find_map(|_| begin().ok()).map_or_else(begin, Ok);
     begun.map_err(|why| format!("the chart cannot start: {why}"))
 }
@@ -277,7 +283,7 @@ impl Source for Searcher {
                 let from = best.fixed + kit.rng.below(turns.len() - best.fixed);
                 turns.drain(from..from + kit.rng.skewed(turns.len() - from));
             }
-            let longest = self.steering.steps.unwrap_or(LONGEST_RUN) + best.fixed;
+            let longest = self.steering.longest() + best.fixed;
             self.length = longest.min(turns.len() + 2 + kit.rng.skewed(32));
             self.fixed = best.fixed;
             let mut replay = Replay::new(best.with_turns(turns), self.steering.refusals);

@@ -8,8 +8,10 @@ use std::time::Instant;
 use super::patience::{Patience, kind_of_cut};
 use super::rehearsal::{Rehearsal, Survey};
 use super::{Budget, Shrunk};
+use crate::fault::{Blame, Fault};
 use crate::generate::{Choice, Kit, Model, Repair};
-use crate::run::{Blame, Fault, Replay, Runner, Script, Turn};
+use crate::run::{Replay, Runner, Script, Turn};
+use crate::sort::sort_by_key;
 
 pub(super) struct Gate<'r, 'b> {
     runner: &'r mut Runner<'b>,
@@ -127,7 +129,7 @@ impl<'r, 'b> Gate<'r, 'b> {
         let mut counts: Vec<_> = (0..self.kit().schema.cases.len()).map(|case| (case, 0)).collect();
         self.best.turns.iter().for_each(|turn| counts[turn.sent.case].1 += 1);
         counts.retain(|&(_, count)| count > 0);
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        sort_by_key(&mut counts, |&(_, count)| std::cmp::Reverse(count));
         counts
     }
 

@@ -19,7 +19,8 @@ mod values;
 
 use std::time::Duration;
 
-use crate::run::{Fault, Replay, Runner, Script};
+use crate::fault::Fault;
+use crate::run::{Replay, Runner, Script};
 pub(crate) use edits::Edits;
 use gate::Gate;
 

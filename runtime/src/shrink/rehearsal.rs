@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use crate::fault::catch;
 use crate::generate::{
     Kit, Model, Move, Rejection, Repair, Sketch, Summary, act, canonical, is_cheap_to_copy,
     mix_text,
 };
 use crate::machine::Mark;
-use crate::run::{Script, Turn, catch};
+use crate::run::{Script, Turn};
 
 /// What a step did, at three levels of detail.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Gate;
 use crate::generate::{Choice, Grown, MoveData, Repair};
 use crate::run::Script;
+use crate::sort::sort;
 
 /// Where a choice stands in a script.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +127,7 @@ pub(super) fn wholesale(gate: &mut Gate<'_, '_>) {
         if !try_alike(gate, &simplest) {
             let mut values: Vec<_> =
                 kin.iter().filter_map(|s| Some(position(s.get(&gate.best)?)?.0)).collect();
-            values.sort_unstable();
+            sort(&mut values);
             values.dedup();
             let ranked = changed(&gate.best, &kin, |choice| {
                 let (value, origin) = position(choice)?;

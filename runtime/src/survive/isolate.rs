@@ -9,8 +9,9 @@ use serde_json::Value as Json;
 
 use super::child::{Child, Errand, Launch};
 use super::wire::{Dice, Ending, FromChild, Sent, ToChild, codecs, from_json, stand_in};
+use crate::fault::{Fault, attach, catch};
 use crate::generate::{Choice, How, Model, Repair, Value, canonical};
-use crate::run::{Drawn, Fault, Play, Score, attach, catch};
+use crate::run::{Drawn, Play, Score};
 
 /// Plays one run in a process of its own.
 pub(crate) fn isolated(launch: &Launch, play: &mut Play, model: &mut dyn Model) -> Option<Fault> {
@@ -86,8 +87,7 @@ fn rebuild(play: &mut Play, model: &dyn Model, kind: usize, fields: Vec<Json>) -
         return Some((observed.build)(&values));
     }
     let choices: Vec<_> = values.into_iter().map(Choice::Given).collect();
-    let (cases, how) = (kit.schema.cases, How::Again { choices: &choices, repair: Repair::Reject });
-    let mut cases = (0..cases.len()).filter(|&case| cases[case].event == kind);
+    let (mut cases, how) = (kit.schema.cases_of(kind), How::exactly(&choices));
     cases.find_map(|case| kit.draw(model, case, 0, how).ok()?.event.as_ref().map(Rc::clone))
 }
 

@@ -14,7 +14,7 @@ pub(crate) use child::{Errand, Launch, Order, Reach, runs_ignored_tests, say};
 pub(crate) use isolate::isolated;
 pub(crate) use marker::{Marker, Remains};
 pub(crate) use serve::serve;
-pub(crate) use watchdog::{Watch, forbid_exit, give_up, shout};
+pub(crate) use watchdog::{Watch, give_up};
 pub(crate) use wire::{FromChild, Loss};
 
 use std::time::Duration;

@@ -33,7 +33,7 @@ impl Source for Dictation {
             return Err(OUT_OF_STEP.into());
         };
         let choices = Sent::choices(inputs, kit.inputs());
-        let begun = kit.begin(How::Again { choices: &choices, repair: Repair::Reject });
+        let begun = kit.begin(How::exactly(&choices));
         let begun = begun.map_err(|why| format!("{OUT_OF_STEP}: {why}"))?;
         dice.load(kit);
         self.opener.replace(Some(begun.0.fork()));
@@ -46,12 +46,7 @@ impl Source for Dictation {
             return Ok(None);
         };
         let choices = Sent::choices(choices, kit.schema.cases[case].fields);
-        let sent = kit.draw(
-            run.model,
-            case,
-            age,
-            How::Again { choices: &choices, repair: Repair::Reject },
-        );
+        let sent = kit.draw(run.model, case, age, How::exactly(&choices));
         dice.load(kit);
         match sent {
             Ok(sent) if canonical(sent.event()) == text => Ok(Some(sent)),

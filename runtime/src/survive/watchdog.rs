@@ -1,12 +1,13 @@
 //! One thread for the process, which looks at each campaign's pulse now and then.
 
-use std::io::Write;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Once, Weak};
 use std::time::Duration;
 
 use super::{Launch, Loss, marker};
-use crate::run::{Moment, Vitals, on_abort};
+use crate::fault::shout;
+use crate::lock::lock;
+use crate::run::{Moment, Vitals};
 
 /// Time is counted in these, so that it does not pass while the process is suspended.
 const TICK: Duration = Duration::from_millis(50);
@@ -33,28 +34,11 @@ pub(crate) struct Watch {
     state: AtomicU8,
 }
 
-/// Writes to the real stderr, past the test harness's capture and any lock that a stuck thread holds.
-pub(crate) fn shout(text: &str) {
-    let text = format!("\n{text}\n");
-    #[cfg(unix)]
-    if let Ok(copy) = std::os::fd::AsFd::as_fd(&std::io::stderr()).try_clone_to_owned() {
-        _ = std::fs::File::from(copy).write_all(text.as_bytes());
-        return;
-    }
-    _ = std::io::stderr().write_all(text.as_bytes());
-}
-
 /// Ends the process with a failure that can no longer be given to a test.
 pub(crate) fn give_up(why: &str) -> ! {
     shout(why);
     marker::forget_all();
     std::process::exit(101)
-}
-
-/// For a thread that a campaign starts to call the system. It must allow the exit again before it ends.
-pub(crate) fn forbid_exit(forbid: bool) {
-    let say = |how| shout(&format!("the system crashed: {how}"));
-    on_abort(forbid.then(|| Box::new(say) as _));
 }
 
 impl Watch {
@@ -68,7 +52,7 @@ impl Watch {
             Arc::new(Self { vitals: Arc::default(), launch, name, rerun, state: RESTING.into() });
         let watched =
             Watched { watch: Arc::downgrade(&watch), seen: (0, 0), still: Duration::ZERO };
-        WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push(watched);
+        lock(&WATCHED).push(watched);
         watch
     }
 
@@ -117,7 +101,7 @@ fn patrol() {
     let stuck = loop {
         std::thread::sleep(TICK);
         let mut stuck = None;
-        WATCHED.lock().unwrap_or_else(PoisonError::into_inner).retain_mut(|watched| {
+        lock(&WATCHED).retain_mut(|watched| {
             let Some(watch) = watched.watch.upgrade() else { return false };
             let now = (watch.vitals.moment.load(Relaxed), watch.vitals.stirs.load(Relaxed));
             let is_still = std::mem::replace(&mut watched.seen, now) == now;

@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::fault::{Attachment, Blame, Fault, Timeline};
 use crate::generate::{Bias, Choice, Codec, Field, Grown, Kit, Value, canonical};
-use crate::run::{Attachment, Blame, Fault, Moment, Skip, Timeline};
+use crate::run::{Moment, Skip};
 use crate::store::to_json;
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! The model's time, for a system that takes a clock.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use crate::lock::lock;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A clock that only `Advance` moves, from [`Run::clock`](crate::Run::clock). Clones share their time,
@@ -9,16 +10,16 @@ use std::time::Duration;
 pub struct Clock(Arc<Mutex<Duration>>);
 
 impl Clock {
-    pub(super) fn at(now: Duration) -> Self {
+    pub(crate) fn at(now: Duration) -> Self {
         Self(Arc::new(Mutex::new(now)))
     }
 
     /// The time since the start of the run.
     pub fn now(&self) -> Duration {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.0)
     }
 
-    pub(super) fn set(&self, now: Duration) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = now;
+    pub(crate) fn set(&self, now: Duration) {
+        *lock(&self.0) = now;
     }
 }

@@ -8,31 +8,31 @@ use std::rc::{Rc, Weak};
 use std::task::Poll;
 
 use super::{Clock, Executor, Minimal, RunFuture, Scheduler, Witness};
-use crate::run::{Fault, catch};
+use crate::fault::{Fault, catch};
 
 thread_local! {
     static CURRENT: RefCell<Option<Rc<Host>>> = const { RefCell::new(None) };
 }
 
 pub(crate) struct Host {
-    pub(super) executor: Rc<dyn Executor>,
+    pub executor: Rc<dyn Executor>,
     /// Lasts for the campaign. The rest lasts for a run.
-    pub(super) shared: RefCell<Vec<Rc<dyn Any>>>,
-    pub(super) deferred: RefCell<Vec<RunFuture<'static>>>,
-    pub(super) clock: RefCell<Option<Clock>>,
-    pub(super) scheduler: RefCell<Option<Scheduler>>,
-    pub(super) witnesses: RefCell<Vec<Weak<dyn Witness>>>,
+    pub shared: RefCell<Vec<Rc<dyn Any>>>,
+    pub deferred: RefCell<Vec<RunFuture<'static>>>,
+    pub clock: RefCell<Option<Clock>>,
+    pub scheduler: RefCell<Option<Scheduler>>,
+    pub witnesses: RefCell<Vec<Weak<dyn Witness>>>,
     /// Whether any run so far has had a witness.
-    pub(super) witnessed: Cell<bool>,
+    pub witnessed: Cell<bool>,
     /// See [`Run::is_final`](crate::Run::is_final).
-    pub(super) is_final: Cell<bool>,
+    pub is_final: Cell<bool>,
     /// Whether anything here must be told of each step.
     pub attentive: Cell<bool>,
-    pub(super) in_run: Cell<bool>,
+    pub in_run: Cell<bool>,
     /// Set when the body is pending in `Run::wait`, which runs the tasks itself.
-    pub(super) drawing: Cell<bool>,
+    pub drawing: Cell<bool>,
     /// Whether a task ran before the current event.
-    pub(super) ran_tasks: Cell<bool>,
+    pub ran_tasks: Cell<bool>,
 }
 
 /// Ends a campaign's stay on this thread.
@@ -79,18 +79,14 @@ impl Host {
     }
 
     /// Plays one run's body, and cleans up after it however it ends. The first fault is the run's.
-    pub fn play(&self, body: &mut dyn FnMut() -> Result<(), String>) -> Option<Fault> {
+    pub fn play(&self, body: &mut dyn FnMut()) -> Option<Fault> {
         let mut fault = None;
         self.attentive.set(self.executor.keeps_time());
         self.in_run.set(true);
         self.ran_tasks.set(false);
         let hosted = catch(|| {
             self.executor.within(&mut || {
-                fault = match catch(&mut *body) {
-                    Ok(Ok(())) => None,
-                    Ok(Err(error)) => Some(Fault::returned(error)),
-                    Err(fault) => Some(fault),
-                };
+                fault = catch(&mut *body).err();
                 if let Err(late) = catch(|| self.clean_up()) {
                     fault.get_or_insert(late);
                 }
@@ -115,7 +111,7 @@ impl Host {
     }
 
     /// The scheduler of the run, which is made when it is first asked for.
-    pub(super) fn scheduler(&self) -> Scheduler {
+    pub fn scheduler(&self) -> Scheduler {
         self.attentive.set(true);
         self.scheduler.borrow_mut().get_or_insert_with(Scheduler::new).clone()
     }

@@ -1,6 +1,5 @@
 //! What surrounds a body: its executor, its clock, its scheduler, shared set-up and teardown.
 
-mod api;
 mod clock;
 mod executor;
 mod host;
@@ -16,5 +15,5 @@ pub use witness::{Cue, Witness};
 
 pub(crate) use executor::{Executor, Minimal, Named};
 pub(crate) use host::{Host, block_on};
-pub(crate) use scheduler::Flag;
+pub(crate) use scheduler::{Flag, Turn};
 pub(crate) use witness::for_the_witness;

@@ -6,10 +6,11 @@ use std::fmt::{self, Debug, Display};
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::{Host, RunFuture};
+use crate::lock::lock;
 
 /// A waker that remembers that it was woken, and passes the news on.
 #[derive(Default)]
@@ -32,21 +33,21 @@ impl Flag {
     }
 
     pub fn forward_to(&self, waker: &Waker) {
-        *self.next.lock().unwrap_or_else(PoisonError::into_inner) = Some(waker.clone());
+        *lock(&self.next) = Some(waker.clone());
     }
 }
 
 impl Wake for Flag {
     fn wake(self: Arc<Self>) {
         self.raised.store(true, SeqCst);
-        let next = self.next.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let next = lock(&self.next).take();
         next.into_iter().for_each(Waker::wake);
     }
 }
 
 /// What the scheduler may do next. Its `Debug` text names it in reports and in saved failures.
 #[derive(Clone)]
-pub(super) enum Turn {
+pub(crate) enum Turn {
     Run {
         name: Rc<str>,
         number: usize,
@@ -100,7 +101,7 @@ struct Queue {
 pub struct Scheduler(Rc<RefCell<Queue>>);
 
 impl Scheduler {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(Rc::default())
     }
 
@@ -146,13 +147,13 @@ impl Scheduler {
     }
 
     /// The tasks that can make progress.
-    pub(super) fn ready(&self) -> Vec<Turn> {
+    pub(crate) fn ready(&self) -> Vec<Turn> {
         let queue = self.0.borrow();
         queue.entries.iter().filter(|entry| entry.ready.is_raised()).map(Entry::turn).collect()
     }
 
     /// Polls a task once. False if the turn is to wait.
-    pub(super) fn take(&self, turn: &Turn) -> bool {
+    pub(crate) fn take(&self, turn: &Turn) -> bool {
         let Turn::Run { number, .. } = turn else { return false };
         let at = self.0.borrow().entries.iter().position(|entry| entry.number == *number);
         let Some(mut entry) = at.and_then(|at| self.0.borrow_mut().entries.remove(at)) else {
@@ -168,24 +169,24 @@ impl Scheduler {
     }
 
     /// Notes that the last step is over.
-    pub(super) fn end_steps(&self) {
+    pub(crate) fn end_steps(&self) {
         self.0.borrow_mut().entries.iter_mut().for_each(|entry| entry.seen = true);
     }
 
     /// Once the body has returned: the oldest ready task that it gave no chance to run.
-    pub(super) fn latecomer(&self) -> Option<Turn> {
+    pub(crate) fn latecomer(&self) -> Option<Turn> {
         let mut queue = self.0.borrow_mut();
         queue.closing = true;
         queue.entries.iter().find(|entry| !entry.seen && entry.ready.is_raised()).map(Entry::turn)
     }
 
     /// Wakes `waker` when a task becomes ready.
-    pub(super) fn notify(&self, waker: &Waker) {
+    pub(crate) fn notify(&self, waker: &Waker) {
         self.0.borrow().entries.iter().for_each(|entry| entry.ready.forward_to(waker));
     }
 
     /// Polls the task that has waited longest, and wakes `waker` when there may be more to do.
-    pub(super) fn run_oldest(&self, waker: &Waker) {
+    pub(crate) fn run_oldest(&self, waker: &Waker) {
         self.notify(waker);
         if self.ready().first().is_some_and(|turn| self.take(turn)) {
             waker.wake_by_ref();
@@ -193,7 +194,7 @@ impl Scheduler {
     }
 
     /// Drops the tasks, which may hold the scheduler, and any that their destructors spawn.
-    pub(super) fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         while let Some(entry) = { self.0.borrow_mut().entries.pop_front() } {
             drop(entry);
         }

@@ -10,8 +10,7 @@ use std::time::Duration;
 use tokio::runtime::{Builder, Handle, Runtime};
 
 use super::{Executor, Flag, RunFuture};
-use crate::run::Fault;
-use crate::survive::forbid_exit;
+use crate::fault::{Fault, forbid_exit};
 
 /// How long a runtime that is shutting down waits for its blocking tasks.
 const GRACE: Duration = Duration::from_secs(5);

@@ -7,8 +7,8 @@ use super::pool::{NEW, hash_of};
 use super::rows::{data, halves};
 use super::stepper::Seen;
 use super::store::{Rest, Store};
+use crate::fault::Fault;
 use crate::machine::Chart;
-use crate::run::Fault;
 
 /// Something wrong in a state, or in a step from it.
 pub(super) struct Finding {

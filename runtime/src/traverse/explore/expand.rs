@@ -15,9 +15,9 @@ use super::rows::{data, halves};
 use super::stepper::{Seen, Stepper};
 use super::store::Store;
 use super::{Explorer, Fairness};
+use crate::fault::{Blame, Fault, catch};
 use crate::generate::{Move, Property};
 use crate::machine::Chart;
-use crate::run::{Blame, Fault, catch};
 
 /// Whether only a cycle, or an end, can break the property.
 pub(super) fn is_endless(property: &Property) -> bool {

@@ -14,9 +14,9 @@ use super::position::Position;
 use super::rows::{data, halves};
 use super::stepper::Stepper;
 use super::store::Store;
+use crate::fault::catch;
 use crate::generate::{Choice, Reads, cast};
 use crate::machine::{Chart, Mark, StateKind, Storage};
-use crate::run::catch;
 
 /// How many contexts are remembered at once: by all threads together, and at least by each.
 const SLOTS: [usize; 2] = [8_192, 2_048];

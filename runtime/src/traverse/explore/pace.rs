@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::position::Position;
 use super::stepper::Stepper;
+use crate::fault::catch;
 use crate::generate::{Choice, Move, Property, cast};
 use crate::machine::{self, Chart, Storage};
-use crate::run::catch;
 use crate::temporal::{Monitor, PropertyKind, Within};
 use crate::traverse::timing::{Epoch, duration, hidden_state};
 

@@ -10,10 +10,11 @@ use super::outcome::Counterexample;
 use super::position::Position;
 use super::stepper::broken;
 use super::store::Store;
+use crate::fault::{Fault, catch};
 use crate::generate::{Move, cast};
 use crate::machine::Chart;
 use crate::report::{Trace, steps_and_cause};
-use crate::run::{Fault, Script, Turn, catch};
+use crate::run::{Script, Turn};
 
 /// States to go through from a start, each with the label of the step to it if that matters.
 type Way = Vec<(u32, Option<u32>)>;

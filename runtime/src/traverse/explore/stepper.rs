@@ -8,11 +8,12 @@ use super::Explorer;
 use super::pace::Pace;
 use super::position::Position;
 use super::refusals::Refusals;
+use crate::fault::{Blame, Fault};
 use crate::generate::{
     Breadth, Choice, Domain, Kit, LastStep, Live, Move, Overrides, Property, Start, cast,
 };
 use crate::machine::{self, Chart, Mark, Storage, accepts};
-use crate::run::{Blame, Fault};
+use crate::sort::sort;
 use crate::temporal::{Breach, Gap, Monitor, PropertyKind, Rule, Within};
 use crate::traverse::timing::{Epoch, hidden_state, staggers};
 
@@ -43,7 +44,7 @@ impl Seen {
         or(&mut self.properties, &other.properties);
         or(&mut self.observed, &other.observed);
         self.sampled.extend_from_slice(&other.sampled);
-        self.sampled.sort_unstable();
+        sort(&mut self.sampled);
         self.sampled.dedup();
         self.needs_ticks |= other.needs_ticks;
         self.ticked |= other.ticked;

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::survey::{Act, ROOT};
 use super::{Plan, Route, Survey};
+use crate::fault::catch;
 use crate::generate::{Kit, Model, Repair, cast, typed};
 use crate::machine::Chart;
-use crate::run::catch;
 
 fn copy<C: Chart>(model: &dyn Model) -> C {
     typed::<C>(model.chart()).clone()

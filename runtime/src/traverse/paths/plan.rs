@@ -9,8 +9,8 @@ use super::routes::drop_prefixes;
 use super::survey::Act;
 use super::tour::TRIES;
 use super::{Brief, Paths, Route, Strategy, Survey};
+use crate::fault::catch;
 use crate::generate::{Kit, Repair, Value};
-use crate::run::catch;
 use crate::traverse::NO_START;
 
 #[derive(Clone, Default)]

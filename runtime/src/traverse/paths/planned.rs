@@ -2,7 +2,7 @@
 
 use super::goals::Goal;
 use super::survey::{Act, Link, Survey};
-use crate::generate::{Choice, How, Kit, Model, Move, Repair};
+use crate::generate::{Choice, How, Kit, Model, Move};
 use crate::traverse::took;
 
 /// A name shows no more than this many of the configurations that its path visits.
@@ -50,7 +50,7 @@ impl Planned {
     /// The model at the start.
     pub fn start(&self, kit: &mut Kit) -> Option<Box<dyn Model>> {
         kit.handles = 0;
-        let how = How::Again { choices: &self.inputs, repair: Repair::Nearest };
+        let how = How::nearest(&self.inputs);
         let (mut model, _) = kit.begin(how).ok()?;
         model.start(&mut Vec::new());
         Some(model)

@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::survey::ROOT;
 use super::{Route, Survey};
+use crate::sort::sort;
 use crate::traverse::trace_back;
 
 /// The default of `max_paths`.
@@ -112,7 +113,7 @@ impl Survey {
 /// Leaves out each route that another begins with.
 pub(super) fn drop_prefixes(routes: &mut Vec<Route>) {
     let mut sorted = routes.clone();
-    sorted.sort_unstable();
+    sort(&mut sorted);
     let prefixes = sorted.windows(2).filter(|pair| pair[1].starts_with(&pair[0]));
     let prefixes: HashSet<&Route> = prefixes.map(|pair| &pair[0]).collect();
     routes.retain(|route| !prefixes.contains(route));

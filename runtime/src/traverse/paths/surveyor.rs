@@ -14,9 +14,10 @@ use foldhash::fast::FixedState;
 use super::goals::{Goal, outcomes};
 use super::survey::{Act, Link, Node, ROOT, Survey};
 use super::{Brief, PathOptions, Paths};
+use crate::fault::catch;
 use crate::generate::{Cause, Choice, Domain, Kit, Model, Move, canonical, mix_text, place};
 use crate::machine::Mark;
-use crate::run::catch;
+use crate::sort::sort;
 use crate::traverse::timing::{Epoch, duration, hidden_state};
 use crate::traverse::took;
 
@@ -249,7 +250,7 @@ impl Surveyor<'_> {
         if self.reads_clock {
             times.extend(kit.notable_times().flat_map(|time| [time, time + tick]).chain([tick]));
         }
-        times.sort_unstable();
+        sort(&mut times);
         times.dedup();
         times.into_iter().filter_map(|by| kit.advance(model, case, by)).collect()
     }

@@ -166,7 +166,7 @@ impl Source for Walk {
     }
 
     fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
-        kit.begin(How::Again { choices: &self.course.inputs, repair: Repair::Nearest })
+        kit.begin(How::nearest(&self.course.inputs))
             .map_err(|why| format!("the chart cannot start: {why}"))
     }
 

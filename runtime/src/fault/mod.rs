@@ -1,4 +1,27 @@
-//! Why a run failed.
+//! Why a run failed, how that is caught or raised, and the evidence that goes with it.
+
+mod attachment;
+mod bystanders;
+mod exits;
+mod leave;
+mod panics;
+mod timeline;
+
+pub use attachment::{Attachment, Bar, attach};
+pub use leave::{abandon, fail};
+pub use timeline::{Call, Lane, Timeline};
+
+pub(crate) use bystanders::Bystanders;
+pub(crate) use exits::{forbid_exit, on_abort, shout};
+pub(crate) use panics::catch;
+#[cfg(feature = "shuttle")]
+pub(crate) use panics::install_hook;
+
+use std::panic::Location;
+
+pub(crate) fn place(location: &Location<'_>) -> String {
+    format!("{}:{}", location.file(), location.line())
+}
 
 /// Whose fault it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -24,8 +47,8 @@ pub(crate) struct Fault {
     pub sides: Option<(String, String)>,
     /// Whether it came after the last step had passed.
     pub at_end: bool,
-    pub timeline: Option<Box<super::Timeline>>,
-    pub attachments: Vec<super::Attachment>,
+    pub timeline: Option<Box<Timeline>>,
+    pub attachments: Vec<Attachment>,
 }
 
 impl Fault {
@@ -66,6 +89,11 @@ impl Fault {
 
     pub fn saying(self, message: impl Into<String>) -> Self {
         Self { message: message.into(), ..self }
+    }
+
+    /// Whether it took the system's process or thread with it.
+    pub fn is_loss(&self) -> bool {
+        self.oracle == Self::HUNG || self.oracle == Self::CRASHED
     }
 
     /// Whether two faults are the same failure, whatever the values in them.

@@ -6,9 +6,10 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::Fault;
+use crate::lock::lock;
 
 /// How many panics are remembered.
 const KEPT: usize = 64;
@@ -40,11 +41,11 @@ static COUNT: AtomicU64 = AtomicU64::new(0);
 thread_local! {
     /// A thread that runs campaigns is a test, and no other test joins it.
     static IS_A_TEST: Cell<bool> = const { Cell::new(false) };
-static HAS_PANICKED: Cell<bool> = const { Cell::new(false) };
+    static HAS_PANICKED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn book() -> MutexGuard<'static, Book> {
-    BOOK.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&BOOK)
 }
 
 /// Notes a panic that no run on this thread will catch. Whether it should be kept quiet.

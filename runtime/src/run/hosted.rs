@@ -5,12 +5,12 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
 
-use super::scheduler::Turn;
-use super::{Clock, Scheduler};
+use super::Run;
+use crate::fault::{Blame, Fault, catch, place};
 use crate::generate::{Choice, Repair, canonical};
 use crate::machine::Chart;
 use crate::pick;
-use crate::run::{Blame, Fault, Run, catch, place};
+use crate::tasks::{Clock, Scheduler, Turn};
 
 /// The most polls before one event, since a task may be ready for ever.
 const POLLS_BEFORE_A_STEP: usize = 64;

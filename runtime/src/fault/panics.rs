@@ -18,31 +18,10 @@ struct Heard {
 }
 
 thread_local! {
-    static QUIET: Cell<bool> = const { Cell::new(false) };
-    static HEARD: RefCell<Option<Heard>> = const { RefCell::new(None) };
-    /// The panic before that, which was unwinding if a destructor made the last.
-    static EARLIER: RefCell<Option<Heard>> = const { RefCell::new(None) };
-    static ON_ABORT: Will = const { Will(Cell::new(None)) };
-}
-
-/// Is told why the process is about to abort.
-type LastWords = Box<dyn Fn(String)>;
-
-/// `process::exit` drops the calling thread's locals, on Linux and macOS. That is the only chance to keep a
-/// system that exits with 0 from passing every test in the process.
-struct Will(Cell<Option<LastWords>>);
-
-impl Drop for Will {
-    fn drop(&mut self) {
-        if let Some(last_words) = self.0.take() {
-            last_words("it called `process::exit`".to_owned());
-            std::process::abort();
-        }
-    }
-}
-
-pub(crate) fn on_abort(last_words: Option<LastWords>) {
-    ON_ABORT.with(|will| will.0.set(last_words));
+static QUIET: Cell<bool> = const { Cell::new(false) };
+static HEARD: RefCell<Option<Heard>> = const { RefCell::new(None) };
+/// The panic before that, which was unwinding if a destructor made the last.
+static EARLIER: RefCell<Option<Heard>> = const { RefCell::new(None) };
 }
 
 /// No report will follow, so says what has been kept quiet.
@@ -50,11 +29,10 @@ fn before_abort(why: &str) {
     let panics = [EARLIER.take(), HEARD.take()].into_iter().flatten().map(|heard| {
         format!("panicked at {}:\n{}\n\n", heard.location.unwrap_or_default(), heard.message)
     });
-    let how = format!("{}{why}, which aborts the process", panics.collect::<String>());
-    match ON_ABORT.with(|will| will.0.take()) {
-        Some(last_words) => last_words(how),
-        None => eprintln!("{how}"),
-    }
+    super::exits::aborting(format!(
+        "{}{why}, which aborts the process",
+        panics.collect::<String>()
+    ));
 }
 
 /// Backtraces are slow to take and long to read, so the common `RUST_BACKTRACE=1` does not ask for one.
