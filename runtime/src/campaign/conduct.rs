@@ -13,7 +13,7 @@ use super::rescue::Scene;
 use crate::generate::{Schema, Value};
 use crate::machine::Table;
 use crate::report::{Report, Stop};
-use crate::run::{Body, Runner, Source};
+use crate::run::{Body, Runner};
 use crate::shrink::Shrunk;
 use crate::store::{FailureStore, Fixture, Folders, Saved, read};
 use crate::tasks::Host;

@@ -11,7 +11,7 @@ use crate::generate::Value;
 use crate::report::Stop;
 use crate::search::Written;
 use crate::shrink::{Shrunk, shrink};
-use crate::store::{FailureStore, Fixture, SavedRun};
+use crate::store::{Fixture, SavedRun};
 
 use super::conduct::Conductor;
 

@@ -150,7 +150,7 @@ impl<C: Chart> Failure<C> {
     }
 
     /// What the calls of a concurrent run were seen to do.
-    pub fn timeline(&self) -> Option<&crate::Timeline> {
+    pub fn timeline(&self) -> Option<&crate::fault::Timeline> {
         self.found()?.fault.timeline.as_deref()
     }
 

@@ -3,8 +3,8 @@
 use std::fmt::{self, Debug, Write};
 
 use super::Run;
-use crate::Chart;
 use crate::fault::{Blame, Fault};
+use crate::machine::Chart;
 
 /// A line of a `model_test!` block.
 pub struct Oracle {

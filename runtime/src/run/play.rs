@@ -163,8 +163,11 @@ impl Play {
         self.marks.push(Mark::Raised(model.open(&*event).0));
         model.send(&*event, 0, &mut self.marks);
         self.hindsight.fed = Some((event, model.outputs().1.len()));
+        // Once the run is over, no next step will judge it.
+        let judged = if self.over { self.check_properties(model, false) } else { Ok(()) };
         self.in_chart = false;
         self.beat(Beat::Feed);
+        judged.unwrap_or_else(|fault| fault.raise());
     }
 
     /// Draws a value in mid-step.

@@ -274,3 +274,22 @@ fn what_an_isolated_body_demands_is_demanded() {
     let failure = quick::<Spin>().runs(2).isolate(true).check(body).unwrap_err();
     assert_says(failure, "sometimes \"unmet in the child\"");
 }
+
+statechart! {
+    Tank {
+        context { level: u8 }
+        events { Read, #[observed] Leak }
+        on Read;
+        on Leak do { ctx.level += 1; }
+        always "it is dry": ctx.level == 0;
+    }
+}
+
+#[test]
+fn what_is_fed_after_the_last_step_is_held_to_the_charts_properties() {
+    let failure = quick::<Tank>().check(|run| {
+        while run.next().is_some() {}
+        run.feed(TankEvent::Leak);
+    });
+    assert_says(failure.unwrap_err(), "always \"it is dry\"");
+}
