@@ -41,7 +41,7 @@ fn add(sums: &mut [u64], more: &[u64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum = sum.saturating_add(*more));
 }
 
-fn totals<K: Ord>(entries: impl Iterator<Item = (K, u64)>) -> BTreeMap<K, u64> {
+pub(super) fn totals<K: Ord>(entries: impl Iterator<Item = (K, u64)>) -> BTreeMap<K, u64> {
     let mut totals = BTreeMap::new();
     for (key, hits) in entries {
         let total: &mut u64 = totals.entry(key).or_default();

@@ -1,10 +1,10 @@
 //! Gives hits their names and classes.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::combinations::{configurations, count_configurations, is_leaf};
+use super::hits::totals;
 use super::{Class, Dimension, Hits, Item, Outline, Pairs};
 
 /// How many pairs or configurations are listed before they have been seen.
@@ -130,9 +130,8 @@ impl Coverage {
     pub fn pairs(&self) -> &Dimension {
         self.named[7].get_or_init(|| {
             let pairs = Pairs::new(&self.outline);
-            let mut listed: BTreeMap<_, _> =
-                (0..pairs.len().min(MOST_LISTED)).map(|pair| (pair, 0)).collect();
-            listed.extend(self.hits.pairs.iter().copied());
+            let unreached = (0..pairs.len().min(MOST_LISTED)).map(|pair| (pair, 0));
+            let listed = totals(unreached.chain(self.hits.pairs.iter().copied()));
             let unlisted = pairs.len() - listed.len();
             let items = listed.into_iter().map(|(pair, hits)| {
                 let (first, second) = pairs.get(&self.outline, pair);
@@ -156,8 +155,8 @@ impl Coverage {
             }
             let count = count_configurations(outline, 0);
             let most = if count > MOST_LISTED { SAMPLE } else { count };
-            let mut listed: BTreeMap<_, _> =
-                configurations(outline, 0, most).into_iter().map(|set| (set, 0)).collect();
+            let mut listed =
+                totals(configurations(outline, 0, most).into_iter().map(|set| (set, 0)));
             for (bits, hits) in self.hits.configurations() {
                 let active = leaves.iter().filter(|&leaf| bits[leaf >> 6] >> (leaf & 63) & 1 == 1);
                 listed.insert(active.copied().collect(), hits);

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 thread_local! {
@@ -54,18 +55,6 @@ pub struct Bar {
     pub marked: bool,
 }
 
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let mut text = String::with_capacity(bytes.len().div_ceil(3) * 4);
-    for chunk in bytes.chunks(3) {
-        let bits = chunk.iter().fold(0, |bits, &byte| bits << 8 | byte as usize);
-        let bits = bits << (8 * (3 - chunk.len()));
-        let digit = |nth: usize| DIGITS[bits >> (18 - 6 * nth) & 63] as char;
-        text.extend((0..4).map(|nth| if nth <= chunk.len() { digit(nth) } else { '=' }));
-    }
-    text
-}
-
 impl Attachment {
     /// An [`Attachment::Text`].
     pub fn text(name: impl Into<String>, text: impl Into<String>) -> Self {
@@ -74,7 +63,11 @@ impl Attachment {
 
     /// An [`Attachment::Image`], from the bytes of a PNG file.
     pub fn png(name: impl Into<String>, file: &[u8]) -> Self {
-        Self::Image { name: name.into(), media_type: "image/png".into(), base64: base64(file) }
+        Self::Image {
+            name: name.into(),
+            media_type: "image/png".into(),
+            base64: BASE64_STANDARD.encode(file),
+        }
     }
 
     /// An [`Attachment::Timeline`].

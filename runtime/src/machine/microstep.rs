@@ -6,6 +6,7 @@ use alloc::string::String;
 use super::step::Stepper;
 use super::storage::{first_bit, last_bit};
 use super::{Chart, HistoryDef, Mark, StateKind, Table};
+use crate::sort::sort_by_key;
 
 /// How many microsteps may pass while the clock stands still.
 const MICROSTEP_LIMIT: u32 = 100_000;
@@ -70,7 +71,7 @@ impl<C: Chart> Stepper<'_, C> {
         let cycle = self.cycle.get_or_insert_default();
         cycle.extend(chosen);
         if self.microsteps > MICROSTEP_LIMIT {
-            cycle.sort_unstable();
+            sort_by_key(cycle, |&transition| transition);
             cycle.dedup();
             let lines = cycle.iter().flat_map(|&t| [String::from("\n  "), C::TABLE.describe(t)]);
             panic!(

@@ -74,8 +74,8 @@ fn judge_if_whole(kept: &BTreeMap<PathBuf, Record>, last: &Record) -> Result<(),
     let mut elsewhere = meet_shards(last, shard).unwrap_or_default();
     elsewhere.retain(|other| shards.iter().all(|here| here.shard != other.shard));
     shards.extend(&elsewhere);
-    let numbers = shards.iter().filter_map(|record| record.shard);
-    let whole = numbers.collect::<std::collections::BTreeSet<_>>().len() == shard.of as usize;
+    let is_here = |number| shards.iter().any(|it| it.shard == Some(Shard { number, ..shard }));
+    let whole = (1..=shard.of).all(is_here);
     if whole { judge_shards(&shards) } else { Ok(()) }
 }
 

@@ -79,7 +79,8 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(name: &str, seed: u64, stop: Stop, (kit, ledger): (&Kit, &Ledger)) -> Self {
-        let statistics = ledger.statistics();
+        let (statistics, mut labels) = (ledger.statistics(), BTreeMap::new());
+        labels.extend(statistics.labels.iter().map(|label| (label.name.clone(), label.runs)));
         let rules =
             kit.schema.cases.iter().zip(&ledger.tally.cases).filter(|_| kit.schema.has_rules());
         Self {
@@ -98,11 +99,7 @@ impl Report {
             replays: ledger.replays,
             lengths: ledger.lengths.clone(),
             left_early: ledger.left_early,
-            labels: statistics
-                .labels
-                .iter()
-                .map(|label| (label.name.clone(), label.runs))
-                .collect(),
+            labels,
             statistics,
             notes: ledger.notes.clone(),
             best: ledger.best.clone(),

@@ -76,16 +76,34 @@ pub(crate) fn say(message: &FromChild) {
     }
 }
 
-/// The parent's messages. The process ends with the parent, even if its test is stuck.
-pub(super) fn listen() -> Receiver<ToChild> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        for line in io::stdin().lines().map_while(Result::ok) {
-            _ = sender.send(serde_json::from_str(&line).expect("the parent is this program"));
-        }
-        std::process::exit(1);
-    });
-    receiver
+/// Reads lines on a thread of their own, which then calls `at_end`.
+fn lines_of(input: Box<dyn Read + Send>, at_end: fn()) -> io::Result<Receiver<Vec<u8>>> {
+    let (sender, lines) = sync_channel(64);
+    std::thread::Builder::new().spawn(move || {
+        let mut lines = BufReader::new(input).split(b'\n').map_while(Result::ok);
+        _ = lines.try_for_each(|line| sender.send(line));
+        at_end();
+    })?;
+    Ok(lines)
+}
+
+/// A child's line to its parent.
+pub(super) struct Parent(Receiver<Vec<u8>>);
+
+impl Parent {
+    /// The process then ends with the parent, even if its test is stuck.
+    pub fn listen() -> Self {
+        let lines = lines_of(Box::new(io::stdin()), || std::process::exit(1));
+        Self(lines.expect("a child can start a thread"))
+    }
+
+    pub fn hear(&self) -> Option<ToChild> {
+        let line = self.0.recv().ok()?;
+        Some(
+            serde_json::from_str(&String::from_utf8_lossy(&line))
+                .expect("the parent is this program"),
+        )
+    }
 }
 
 /// How to come to one campaign again.
@@ -187,13 +205,10 @@ impl Child {
         let stderr = tempfile::tempfile()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
         let mut process = command.spawn()?;
-        let stdout = BufReader::new(process.stdout.take().expect("it is piped"));
-        let (sender, lines) = sync_channel(64);
-        let child = Self { process, lines, stderr, timeout: DEFAULT_TIMEOUT, echo: false };
-        std::thread::Builder::new().spawn(move || {
-            stdout.split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
-        })?;
-        Ok(child)
+        let stdout = Box::new(process.stdout.take().expect("it is piped"));
+        let lines =
+            lines_of(stdout, || {}).inspect_err(|_| _ = process.kill().and(process.wait()))?;
+        Ok(Self { process, lines, stderr, timeout: DEFAULT_TIMEOUT, echo: false })
     }
 
     /// A child that has died is found out by the next [`hear`](Self::hear).

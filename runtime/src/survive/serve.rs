@@ -2,9 +2,8 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::mpsc::Receiver;
 
-use super::child::{listen, say};
+use super::child::{Parent, say};
 use super::wire::{Dice, Ending, FromChild, Sent, ToChild, codecs};
 use crate::generate::{Choice, How, Kit, Model, Move, Repair, Value, canonical};
 use crate::run::{Beat, Play, Progress, Runner, Source, Tap};
@@ -16,20 +15,20 @@ const OUT_OF_STEP: &str = "`isolate` needs a chart to draw the same values in ev
 type Opener = Box<dyn Model>;
 
 struct Dictation {
-    parent: Receiver<ToChild>,
+    parent: Parent,
     opener: Rc<RefCell<Option<Opener>>>,
 }
 
 impl Dictation {
     fn ask(&self, question: &FromChild) -> Option<ToChild> {
         say(question);
-        self.parent.recv().ok()
+        self.parent.hear()
     }
 }
 
 impl Source for Dictation {
     fn begin(&mut self, kit: &mut Kit) -> Result<(Box<dyn Model>, Vec<Choice>), String> {
-        let Ok(ToChild::Begin { inputs, dice }) = self.parent.recv() else {
+        let Some(ToChild::Begin { inputs, dice }) = self.parent.hear() else {
             return Err(OUT_OF_STEP.into());
         };
         let choices = Sent::choices(inputs, kit.inputs());
@@ -80,7 +79,7 @@ fn fed(play: &Play, opener: &Opener) -> Option<FromChild> {
 /// Plays the run, calls `leave` to let go of what the campaign holds, and ends the process.
 pub(crate) fn serve(runner: &mut Runner<'_>, leave: impl FnOnce()) -> ! {
     let opener = Rc::new(RefCell::new(None));
-    let source = Dictation { parent: listen(), opener: Rc::clone(&opener) };
+    let source = Dictation { parent: Parent::listen(), opener: Rc::clone(&opener) };
     let tap: Tap = Box::new(move |play, beat| {
         let message = match beat {
             Beat::Draw => drew(play),

@@ -12,25 +12,31 @@ pub(super) struct Cycles<'a> {
     pub fairness: Fairness,
 }
 
+// Inlined, so that only programs that explore compile it.
 impl Cycles<'_> {
+    #[inline]
     fn label(&self, edge: usize) -> &Label {
         &self.labels[self.edges.ends[edge].1 as usize]
     }
 
+    #[inline]
     fn took(&self, edge: usize) -> &[usize] {
         &self.label(edge).took
     }
 
+    #[inline]
     fn enabled(&self, state: u32) -> BTreeSet<usize> {
         self.edges.of(state).flat_map(|edge| &self.label(edge).enables).copied().collect()
     }
 
     /// The edges from a state that stay among the sorted `states`.
+    #[inline]
     fn within<'s>(&'s self, state: u32, states: &'s [u32]) -> impl Iterator<Item = usize> + 's {
         self.edges.of(state).filter(|&edge| states.binary_search(&self.edges.ends[edge].0).is_ok())
     }
 
     /// Among the sorted `states`: the first that lies on a fair cycle, and the edges of one from it.
+    #[inline]
     pub fn find(&self, states: Vec<u32>) -> Option<(u32, Vec<usize>)> {
         let (mut pending, mut best) = (self.components(&states), None::<Vec<u32>>);
         while let Some(mut component) = pending.pop() {
@@ -46,12 +52,14 @@ impl Cycles<'_> {
     }
 
     /// The transitions that fairness wants of a run through all these states, and that it cannot take.
+    #[inline]
     fn neglected(&self, component: &[u32]) -> BTreeSet<usize> {
         let inner = component.iter().flat_map(|&state| self.within(state, component));
         let taken: BTreeSet<_> = inner.flat_map(|edge| self.took(edge)).copied().collect();
         &self.wanted(component) - &taken
     }
 
+    #[inline]
     fn wanted(&self, states: &[u32]) -> BTreeSet<usize> {
         let mut counts = BTreeMap::<usize, usize>::new();
         for transition in states.iter().flat_map(|&state| self.enabled(state)) {
@@ -66,6 +74,7 @@ impl Cycles<'_> {
     }
 
     /// The shortest cycle from the first state, with a further round for each transition it neglects.
+    #[inline]
     fn cycle(&self, component: &[u32]) -> Vec<usize> {
         let (home, to) = (component[0], |edge: usize| self.edges.ends[edge].0);
         let mut cycle = self.way(component, home, &|edge| to(edge) == home);
@@ -89,6 +98,7 @@ impl Cycles<'_> {
     }
 
     /// The shortest way within a component whose last edge is a `goal`.
+    #[inline]
     fn way(&self, component: &[u32], from: u32, goal: &dyn Fn(usize) -> bool) -> Vec<usize> {
         let (mut queue, mut met) = (VecDeque::from([(from, None)]), HashSet::from([from]));
         let mut before = HashMap::new();
@@ -109,6 +119,7 @@ impl Cycles<'_> {
 
     /// The strongly connected components that have a cycle, each sorted. This is Tarjan's algorithm,
     /// with a stack of its own.
+    #[inline]
     fn components(&self, states: &[u32]) -> Vec<Vec<u32>> {
         const DONE: usize = usize::MAX;
         // By place in `states`: 0 until it is visited, then the lowest height on `open` that it reaches.
