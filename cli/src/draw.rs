@@ -56,6 +56,7 @@ fn written(file: &Path, wanted: Option<&str>) -> Result<Written> {
         (1, _) => return Ok(charts.remove(0)),
         (0, Some(why)) => why,
         _ if names.is_empty() => "it has no `statechart!`".into(),
+        (0, None) => format!("it has no chart of that name, only {}", names.join(", ")),
         _ => format!("name just one of its charts, which are {}", names.join(", ")),
     };
     Err(format!("{}: {why}", file.display()))

@@ -59,7 +59,9 @@ fn is_whole_test(record: &Record) -> bool {
 impl Runs {
     fn input(&self) -> Result<Input> {
         let file = Path::new(&self.runs);
-        if !file.is_file() && file.extension().is_none_or(|extension| extension != "json") {
+        if !file.is_file()
+            && file.extension().is_none_or(|extension| extension != "json" && extension != "txt")
+        {
             return Ok(Input::Typed(self.runs.clone()));
         }
         let text = output::read(file)?;

@@ -1,6 +1,7 @@
 //! What a `model_test!` block calls, so that each of its lines is named in a report.
 
 use std::fmt::{self, Debug, Write};
+use std::mem::discriminant;
 
 use super::Run;
 use crate::fault::{Blame, Fault};
@@ -94,6 +95,22 @@ impl Unexpected {
     pub fn check<T>(self, system: T, _: &Oracle) -> T {
         system
     }
+}
+
+/// Gives back the value of an `on _` arm, unless it may be meant as a reply. Its type is no one event's.
+pub fn unnamed<C: Chart, T>(value: T, run: &Run<C>, oracle: &Oracle) -> T {
+    if size_of::<T>() > 0
+        && discriminant(run.reply()) != discriminant(&C::NO_REPLY)
+        && let Some(event) = run.event()
+    {
+        let name = C::TABLE.events[C::signal(event)].name;
+        let why = format!(
+            "its value cannot be compared with the reply to `{name}`. Give `{name}` an arm of its own, or \
+             discard the value with `_ = ..`"
+        );
+        Fault::misuse_at(oracle.place(), &format!("`{}`", oracle.text), &why).raise();
+    }
+    value
 }
 
 /// The value of an arm or a rule, which nothing compares. Method lookup follows `Deref` until it finds a `judge`

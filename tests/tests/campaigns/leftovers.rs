@@ -77,3 +77,30 @@ fn a_future_that_is_not_awaited_is_a_mistake() {
     let failure = campaign().check(unawaited_body).unwrap_err();
     assert_says(&failure, &["does nothing without `.await`", "leftovers.rs:"]);
 }
+
+statechart! {
+    Gauge {
+        events { Tap, Read -> u8 }
+        on Tap;
+        on Read do { 3 }
+    }
+}
+
+chartcheck::model_test! {
+    #[ignore = "it is misused"]
+    fn reads_in_a_wildcard for Gauge {
+        on _ => 99,
+    }
+
+    #[options(runs = 5)]
+    fn a_wildcard_may_have_a_value_where_there_is_no_reply for Gauge {
+        on Read => 3,
+        on _ => 99,
+    }
+}
+
+#[test]
+fn a_wildcards_value_is_not_taken_for_a_checked_reply() {
+    let failure = campaign().check(reads_in_a_wildcard_body).unwrap_err();
+    assert_says(&failure.to_string(), &["Give `Read` an arm of its own"]);
+}

@@ -125,3 +125,41 @@ fn a_run_that_leaves_a_given_path_fails() {
         "after step 1: a fed event put the model in Offered, not in Pending",
     );
 }
+
+statechart! {
+    Job {
+        events { Start, Reset, #[observed] Won, #[observed] Lost }
+        state Idle { on Start => Running; }
+        state Running { on Won => Idle; on Lost => Bad; }
+        state Bad { on Reset => Idle; }
+    }
+}
+
+/// A job that is lost when `loses` says so, given the run and how many it has started.
+fn job(loses: impl Fn(&Run<Job>, usize) -> bool) -> impl FnMut(&mut Run<Job>) {
+    move |run| {
+        let mut started = 0;
+        while let Some(event) = run.next() {
+            if event == JobEvent::Start {
+                started += 1;
+                run.feed(if loses(run, started) { JobEvent::Lost } else { JobEvent::Won });
+            }
+        }
+    }
+}
+
+#[test]
+fn a_tour_asks_again_for_the_choices_that_it_has_not_seen() {
+    let gated = paths::<Job>(Paths::Transitions).coverage(|gate| gate.transitions(1.0));
+    gated.check(job(|_, started| started > 2)).unwrap();
+    for seed in 0..10 {
+        gated.clone().seed(seed).check(job(|run, _| run.draw(any::<bool>()))).unwrap();
+    }
+}
+
+#[test]
+fn a_choice_that_the_system_never_makes_is_given_up_with_a_note() {
+    let report = paths::<Job>(Paths::Transitions).check(job(|_, _| false)).unwrap();
+    assert_eq!(report.steps(), 12);
+    assert_says(&report, "the system never let it reach 1 of its aims");
+}

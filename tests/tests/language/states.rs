@@ -210,3 +210,30 @@ fn a_history_child_does_not_keep_a_parallel_state_from_completing() {
     pair.send(PairEvent::Finish);
     assert!(pair.is(PairState::Over));
 }
+
+#[test]
+fn each_history_keeps_its_own_memory_in_a_chart_of_many_states() {
+    statechart! {
+        Wide {
+            events { Next(usize in 0..20), Leave(usize in 0..20), Back(usize in 0..20) }
+            parallel All {
+                state Lane[n in 0..20] {
+                    state In {
+                        history Last;
+                        state First { on Next(lane) if lane == n => Second; }
+                        state Second;
+                        on Leave(lane) if lane == n => Out;
+                    }
+                    state Out { on Back(lane) if lane == n => In.Last; }
+                }
+            }
+        }
+    }
+    let (mut wide, moved) = (Wide::new(), |lane: &usize| lane % 3 == 1);
+    (0..20).filter(moved).for_each(|lane| assert!(wide.send(WideEvent::Next(lane)).accepted));
+    let before = wide.states();
+    for event in [WideEvent::Leave, WideEvent::Back] {
+        (0..20).for_each(|lane| assert!(wide.send(event(lane)).accepted));
+    }
+    assert_eq!(wide.states(), before);
+}

@@ -265,7 +265,7 @@ impl<'a> Block<'a> {
             .map(|guard| quote!(if { let #ctx = __cc::Chart::context(#run.model()); #guard }));
         let judged = |value| quote!(__cc::oracle::leftover(#value).judge(#run.accepted(), ORACLE););
         let Some(alternatives) = alternatives else {
-            let call = judged(call);
+            let call = judged(quote!(__cc::oracle::unnamed(#call, #run, ORACLE)));
             self.arms.extend(quote!(_ #guard => { #oracle #call }));
             return Ok(());
         };

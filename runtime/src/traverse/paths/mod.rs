@@ -1,6 +1,7 @@
 //! Path tests: the [`surveyor`] finds the models, a [`plan`] has routes through them, and a [`walk`] plays
 //! those.
 
+mod choices;
 mod goals;
 mod listing;
 mod plan;

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::choices::Choices;
 use super::goals::Goal;
 use super::planned::{Planned, Stage, leaves};
 use super::{Plan, Strategy, Survey};
@@ -28,6 +29,7 @@ pub(crate) struct Walk {
     pending: Vec<(usize, Planned)>,
     /// For each goal: how often it has been missed, or `None` once it is met.
     misses: HashMap<Goal, Option<u8>>,
+    choices: Choices,
     /// How many times a run has left its course, and the effort of planning again.
     replans: usize,
     spent: u64,
@@ -38,7 +40,8 @@ impl Walk {
         let misses =
             plan.paths.iter().flat_map(Planned::goals).map(|&goal| (goal, Some(0))).collect();
         let (course, pending) = Default::default();
-        Self { plan, path: 0, course, wary: false, pending, misses, replans: 0, spent: 0 }
+        let choices = Choices::new(TRIES);
+        Self { plan, path: 0, course, wary: false, pending, misses, choices, replans: 0, spent: 0 }
     }
 
     /// Names the path that was played last.
@@ -50,6 +53,7 @@ impl Walk {
     /// What the report should say, if any run left its path.
     pub fn note(&self) -> Option<String> {
         let missed = self.misses.values().flatten().filter(|&&misses| misses > 0).count();
+        let missed = missed + self.choices.missed();
         let outcome = match missed {
             _ if self.is_spent() => "; planning again stopped at its `path_effort`".into(),
             0 => String::new(),
@@ -120,9 +124,20 @@ impl Walk {
         self.pending.push((self.path, self.course.clone()));
     }
 
-    /// Replaces the rest of the course with a way on from the model as it is.
-    fn replan(&mut self, kit: &mut Kit, model: &dyn Model, step: usize) -> Result<(), String> {
+    /// Replaces the rest of the course with a way on from the model as it is. With `again`, what the last
+    /// step met is wanted once more.
+    fn replan(
+        &mut self,
+        kit: &mut Kit,
+        model: &dyn Model,
+        step: usize,
+        again: bool,
+    ) -> Result<(), String> {
         self.leave_course();
+        if let Some(stage) = self.course.stages.get(step).filter(|_| again) {
+            self.misses.extend(stage.goals.iter().map(|&goal| (goal, Some(0))));
+            self.pending.push((self.path, self.course.clone()));
+        }
         self.course.moves.truncate(step);
         self.course.stages.resize(step + 1, Stage::default());
         let mut brief = self.plan.brief.clone();
@@ -177,8 +192,12 @@ impl Source for Walk {
     fn next(&mut self, kit: &mut Kit, run: &Progress<'_>) -> Result<Option<Move>, String> {
         let step = run.script.turns.len();
         self.wary |= run.fed;
-        let sent = match self.follow(kit, run.model, step) {
-            Err(how) if self.may_replan() => (self.replan(kit, run.model, step))
+        let again = run.fed && self.may_replan() && self.choices.hear(kit, run.marks);
+        let followed = self.follow(kit, run.model, step);
+        let followed = followed
+            .and_then(|sent| if again { Err("the system made a choice".into()) } else { Ok(sent) });
+        let sent = match followed {
+            Err(how) if self.may_replan() => (self.replan(kit, run.model, step, again))
                 .map_err(|why| format!("{how}, and {why}"))
                 .and_then(|()| self.follow(kit, run.model, step)),
             sent => sent,
