@@ -42,24 +42,21 @@ impl Memo {
         let (completed, timed_out) = position.bits.split_at(exact_words - 1);
         let hash = hash_of(head, completed);
 
-        let (mut compared, mut covered, mut outdone) = (row_words, false, None);
-        for &number in by_hash.iter_hash(hash) {
+        let (mut compared, mut outdone) = (row_words, None);
+        let covering = by_hash.find(hash, |&number| {
             let start = number as usize * row_words;
             let (exact, used) = rows[start..start + row_words].split_at(exact_words);
             compared += row_words;
             if exact[0] != head || exact[1..].iter().ne(completed) {
-                continue;
-            }
-            if is_subset(used, timed_out) {
-                covered = true;
-                break;
+                return false;
             }
             if is_subset(timed_out, used) {
                 outdone = Some(start);
             }
-        }
+            is_subset(used, timed_out)
+        });
         *work += (compared / WORDS_PER_STEP) as u64;
-        if covered {
+        if covering.is_some() {
             return false;
         }
         if let Some(start) = outdone {

@@ -104,7 +104,7 @@ impl Position {
 
     /// The operation to try after `previous`, among those that may come next: the completed ones in order
     /// of call, then the timed-out ones.
-    #[inline]
+    #[inline(always)]
     pub fn candidate(&self, previous: Option<OpId>) -> Option<OpId> {
         let completed = self.returns.len();
         let Some(previous) = previous else { return Some(self.links[completed].after) };
@@ -126,7 +126,7 @@ impl Position {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, op: OpId) {
         self.flip(op);
         if self.is_timed_out(op) {
@@ -143,7 +143,7 @@ impl Position {
     }
 
     /// Undoes the latest [`Self::take`], before which `settled` had the given value.
-    #[inline]
+    #[inline(always)]
     pub fn put_back(&mut self, op: OpId, settled: usize) {
         while self.settled > settled {
             self.settled -= 1;
