@@ -2,6 +2,7 @@
 
 use crate::generate::Kit;
 use crate::machine::{Handler, Mark};
+use crate::sort::sort;
 
 pub(super) struct Choices {
     /// By transition: how often the system has chosen another in its place, or `None` once it is taken.
@@ -36,9 +37,11 @@ impl Choices {
                 }
             }
         }
+        sort(&mut rivals);
+        rivals.dedup();
         let mut again = false;
-        for (transition, tries) in self.passed_over.iter_mut().enumerate() {
-            if let Some(tries) = tries.as_mut().filter(|_| rivals.contains(&transition)) {
+        for rival in rivals {
+            if let Some(tries) = &mut self.passed_over[rival] {
                 *tries = tries.saturating_add(1);
                 again |= *tries < self.most_tries;
             }
